@@ -1,0 +1,49 @@
+"""Every failure that gitopsgen expects. A message says where, what, and what to do next."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_PROBLEMS = 50
+
+
+class GitopsgenError(Exception):
+    """The root of the tree. `problems` holds one message a cause."""
+
+    status = 1
+
+    def __init__(self, *problems: str) -> None:
+        if len(problems) > _MOST_PROBLEMS:
+            problems = (*problems[:_MOST_PROBLEMS], f"... and {len(problems) - _MOST_PROBLEMS} more problems")
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
+class InputError(GitopsgenError):
+    """A declaration, lock, template or input file cannot be used."""
+
+
+class DiscoveryError(GitopsgenError):
+    """A source failed, or its answer is empty or partial."""
+
+
+class RenderError(GitopsgenError):
+    """Slurm, Kubernetes or Argo CD would refuse or misread what was rendered."""
+
+
+class PublishError(GitopsgenError):
+    """Files could not be written, or Git or a forge refused."""
+
+
+class GuardError(GitopsgenError):
+    """The change is too large to make unattended."""
+
+    status = 4
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The tail of a message about an unknown word: the nearest known one, or else a few of them."""
+    by_lower = {name.lower(): name for name in known}
+    if close := get_close_matches(word.lower(), by_lower, n=1):
+        return f'; did you mean "{by_lower[close[0]]}"?'
+    names = sorted(by_lower.values())
+    return f"; known: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}" if names else ""

@@ -1,0 +1,57 @@
+"""Bytes to text, and text from elsewhere to something safe to print."""
+
+import io
+import re
+from pathlib import Path
+
+from gitopsgen.errors import InputError
+
+MAX_FILE_BYTES = 512 * 1024**2
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PROMPT = re.compile(r"\s*(```|[$%>] |[$%]$|(\(\S{1,40}\) )?\[?[\w.-]{1,64}@[\w.-]|\S{1,200}[$#>]( |$))")
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8 with or without a BOM, and with any line ending."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}:{line}: not UTF-8 text (UTF-16, another encoding or a compressed file?). Save it as UTF-8."
+        ) from None
+
+
+def read_text(path: Path, name: str) -> str:
+    """Reads a file that messages call `name`."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{name}: not a regular file")
+        check_size(path.stat().st_size, name)
+        return decode(path.read_bytes(), name)
+    except OSError as error:
+        raise InputError(f"{name}: cannot read it: {error.strerror}") from None
+
+
+def check_size(size: int, name: str, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"{name}: larger than the limit of {limit // 1024**2} MiB")
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def one_line(text: str) -> str:
+    """Keeps a name from a fabric or an API from starting a new line or steering a terminal."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def is_prompt(line: str) -> bool:
+    """A shell prompt or a code fence, which people paste along with a command's output."""
+    return _PROMPT.match(line) is not None
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

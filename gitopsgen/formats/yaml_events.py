@@ -1,0 +1,49 @@
+"""libyaml's event stream, which both of our YAML readers build on.
+
+Only events show whether a scalar was quoted, and no stock loader types plain scalars as Kubernetes does.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from _ruamel_yaml import CParser
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats.text import line_at
+
+MAX_DEPTH = 64
+
+_MERGE_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
+_BARE_HOSTLIST = re.compile(r"[\w.-]\[[0-9]")
+
+
+def events(text: str, name: str) -> Iterator[Any]:
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _MERGE_MARKER.search(text)):
+        raise InputError(
+            f"{name}:{line_at(text, marker.start())}: this is a Git merge marker. Resolve the conflict first."
+        )
+    parser = CParser(text)
+    try:
+        yield from iter(parser.get_event, None)
+    except MarkedYAMLError as error:
+        raise InputError(_worded(error, text, name)) from None
+    except YAMLError:
+        found = _CONTROL.search(text)
+        line = line_at(text, found.start()) if found else 1
+        raise InputError(f"{name}:{line}: not valid YAML: it holds a control character") from None
+
+
+def _worded(error: MarkedYAMLError, text: str, name: str) -> str:
+    lines = text.split("\n")
+    number = min(error.problem_mark.line, len(lines) - 1)
+    message = f"{name}:{number + 1}: not valid YAML: {error.problem}"
+    if error.context and error.context_mark and error.context_mark.line != number:
+        message += f" ({error.context} from line {error.context_mark.line + 1})"
+    if lines[number].lstrip(" ").startswith("\t"):
+        return f"{message}. Indent with spaces, not tabs."
+    if _BARE_HOSTLIST.search(lines[number]):
+        return f"{message}. Inside [...] or {{...}}, put a hostlist in quotes."
+    return message
