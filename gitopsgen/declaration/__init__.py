@@ -1,0 +1,47 @@
+"""Finding and loading cluster.yaml."""
+
+from collections.abc import Iterable
+
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import located, yaml_input
+from gitopsgen.model.cluster import CLUSTERS, Cluster, Declaration, Layout
+from gitopsgen.model.tree import Tree
+
+# A folder with one of these is a cluster, so a misnamed or lost declaration is reported instead of skipped.
+_SIGNS = {"cluster.yaml", "cluster.yml", "topology.lock.yaml"}
+
+
+def cluster_names(tree: Tree) -> list[str]:
+    return sorted(name for name in tree.entries(CLUSTERS) if _SIGNS.intersection(tree.entries(f"{CLUSTERS}/{name}")))
+
+
+def select_clusters(tree: Tree, wanted: Iterable[str] = ()) -> list[str]:
+    """The wanted clusters, or all of them."""
+    names = cluster_names(tree)
+    if not names:
+        raise InputError(
+            f"there is no {CLUSTERS}/NAME/cluster.yaml in this repository. Start one with `gitopsgen init`."
+        )
+    chosen = list(dict.fromkeys(wanted))
+    if unknown := [name for name in chosen if name not in names]:
+        raise InputError(*(f'there is no cluster "{name}"{suggestion(name, names)}' for name in unknown))
+    return chosen or names
+
+
+def load_cluster(tree: Tree, name: str) -> Cluster:
+    paths = Layout(name)
+    text = tree.read(paths.declaration)
+    if text is None:
+        raise InputError(f"{paths.declaration}: no such file. Give the declaration this name, or remove the folder.")
+    return parse_cluster(text, name)
+
+
+def parse_cluster(text: str, name: str) -> Cluster:
+    document = yaml_input.load(text, Layout(name).declaration)
+    declaration = located.parse(Declaration, document)
+    if declaration.metadata.name != name:
+        raise InputError(
+            f'{document.where("metadata", "name")}: the name is "{declaration.metadata.name}" but the folder is '
+            f'"{name}". Make them the same.'
+        )
+    return Cluster(name, declaration.spec, document)

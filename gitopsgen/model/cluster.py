@@ -1,0 +1,133 @@
+"""A cluster's declaration, and where its files lie in a fleet."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from gitopsgen.formats.names import is_dns_label
+from gitopsgen.formats.trees import MAX_TIERS
+from gitopsgen.formats.yaml_input import Document
+from gitopsgen.model.options import GroupName, Hosts, Options, Share, Text, text_where
+from gitopsgen.model.outputs import Outputs
+from gitopsgen.model.sources import AnyInventory, AnySource, DiscoveredInventory
+
+CLUSTERS = "clusters"
+CLUSTER_NAME_RULE = 'a cluster name: up to 40 lower-case letters, digits and "-"'
+
+
+def is_cluster_name(text: str) -> bool:
+    # Application names start with it, and Argo CD tracks them in a label of 63 characters.
+    return is_dns_label(text) and len(text) <= 40
+
+
+class Override(Options):
+    """A person's word against discovery: a pin, an exclusion or a new name."""
+
+    nodes: Hosts = Field((), description="The nodes to pin or exclude.")
+    group: GroupName | None = Field(None, description="The tier-0 group to pin them to, or the group to rename.")
+    path: tuple[GroupName, ...] = Field(
+        (),
+        max_length=MAX_TIERS,
+        description="Pins them to new groups, closest first. The last name may be a group that exists.",
+    )
+    domain: GroupName | None = Field(None, description="The domain to pin them to, or the domain to rename.")
+    sub_domain: GroupName | None = Field(None, description="The sub-domain to pin them to, or the one to rename.")
+    exclude: bool = Field(False, description="Leaves the nodes out of every output.")
+    rename: GroupName | None = Field(None, description="The new name.")
+    reason: Text = Field(description="Why, for the next person.")
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        targets = [target for target in (self.group, self.path, self.domain, self.sub_domain) if target]
+        if self.rename:
+            if self.nodes or self.exclude or self.path or len(targets) != 1:
+                raise ValueError('"rename" goes with exactly one of "group", "domain" and "subDomain", and no nodes')
+        elif not self.nodes:
+            raise ValueError('give "nodes" to pin or exclude, or "rename"')
+        elif self.exclude == bool(targets):
+            raise ValueError('either pin the nodes with "group", "path" or "domain", or set "exclude: true"')
+        elif self.group and self.path:
+            raise ValueError('give "group" or "path", not both')
+        return self
+
+
+class Guards(Options):
+    """Shares are of the nodes that the lock places, elastic ones aside."""
+
+    max_unseen_share: Share = Field(0.5, description="Discovery fails if it misses more than this share.")
+    max_changed_share: Share = Field(0.1, description="Removing or moving more than this share is a large change.")
+    max_changed_nodes: int = Field(4, ge=0, description="A change of at most this many nodes is never large.")
+
+
+class Metadata(Options):
+    name: Annotated[str, text_where(is_cluster_name, CLUSTER_NAME_RULE)] = Field(
+        description="The same as the name of the cluster's folder."
+    )
+
+
+class Spec(Options):
+    inventory: AnyInventory = Field(
+        default_factory=DiscoveredInventory, description="Which nodes exist. Default: every host that the sources name."
+    )
+    discovery: tuple[AnySource, ...] = Field(
+        min_length=1, description="For each node, and for fabric and domain apart, the first source to answer wins."
+    )
+    overrides: tuple[Override, ...] = Field((), description="People beat discovery.")
+    guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
+    outputs: Outputs = Field(description="What to render.")
+    runner: Text = Field("ubuntu-latest", description="The GitHub Actions runner label that reaches this cluster.")
+
+    @field_validator("inventory", mode="before")
+    @classmethod
+    def _source_is_implied(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "source" not in value:
+            return {"source": "list" if "nodes" in value else "discovered", **value}
+        return value
+
+
+class Declaration(Options):
+    """A cluster.yaml of gitopsgen."""
+
+    api_version: Literal["gitopsgen/v1"]
+    kind: Literal["Cluster"]
+    metadata: Metadata
+    spec: Spec
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Paths from the root of the repository."""
+
+    name: str
+
+    @property
+    def folder(self) -> str:
+        return f"{CLUSTERS}/{self.name}"
+
+    @property
+    def declaration(self) -> str:
+        return f"{self.folder}/cluster.yaml"
+
+    @property
+    def lock(self) -> str:
+        return f"{self.folder}/topology.lock.yaml"
+
+    @property
+    def rendered(self) -> str:
+        return f"{self.folder}/rendered"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    name: str
+    spec: Spec
+    document: Document
+
+    @property
+    def paths(self) -> Layout:
+        return Layout(self.name)
+
+    def where(self, *location: str | int) -> str:
+        """`file:line` of something under `spec`."""
+        return self.document.where("spec", *location)

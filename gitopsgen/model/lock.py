@@ -1,0 +1,78 @@
+"""The lock: the approved topology. It is stored data, so every later release must read what this one writes."""
+
+from dataclasses import dataclass, field
+
+from pydantic import ConfigDict, with_config
+from pydantic.alias_generators import to_camel
+
+FORMAT_VERSION = 1
+
+Facts = dict[str, tuple[str, ...] | dict[str, str]]
+"""Live answers by question: a list of nodes, or a value for each of some keys."""
+
+stored = with_config(ConfigDict(alias_generator=to_camel, extra="forbid"))
+
+
+def label_question(key: str) -> str:
+    """Which value each Node has for this label."""
+    return f"label:{key}"
+
+
+ABSENT = "absent"
+"""The question of which nodes are known to have no Kubernetes Node."""
+
+
+@stored
+@dataclass(frozen=True, slots=True)
+class LockedGroup:
+    tier: int
+    parent: str | None = None
+
+
+@stored
+@dataclass(frozen=True, slots=True)
+class LockedNode:
+    """Where discovery last saw a node, whatever the overrides say. One that it never placed has no group or domain."""
+
+    group: str | None = None
+    domain: str | None = None
+    sub_domain: str | None = None
+    shard: int | None = None
+    elastic: bool = False
+    labels: dict[str, str] = field(default_factory=dict)
+
+
+@stored
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """Names are those that the outputs show, after renames."""
+
+    path: tuple[str, ...] = ()
+    domain: str | None = None
+    sub_domain: str | None = None
+    exclude: bool = False
+
+
+@stored
+@dataclass(frozen=True)
+class Lock:
+    groups: dict[str, LockedGroup] = field(default_factory=dict)
+    nodes: dict[str, LockedNode] = field(default_factory=dict)
+    pins: dict[str, Pin] = field(default_factory=dict)
+    renames: dict[str, str] = field(default_factory=dict)
+    """The new name by `KIND/OLD`, where the kind is group, domain or subDomain."""
+    released: dict[str, int] = field(default_factory=dict)
+    """The shard of each node that left the topology while its Node may still carry our labels."""
+    shards: int = 1
+    group_shards: dict[str, int] = field(default_factory=dict)
+    """By `KIND/NAME`, for those outside shard 0."""
+    facts: Facts = field(default_factory=dict)
+
+    def members(self, question: str) -> tuple[str, ...] | None:
+        """None until discovery has answered the question."""
+        answer = self.facts.get(question)
+        return None if answer is None else tuple(answer)
+
+    def values(self, question: str) -> dict[str, str] | None:
+        answer = self.facts.get(question)
+        return answer if isinstance(answer, dict) else None

@@ -1,0 +1,109 @@
+"""The text of topology.lock.yaml: sorted, one fact a line."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats import names, yaml_input, yaml_strict
+from gitopsgen.formats.located import dotted
+from gitopsgen.formats.trees import MAX_TIERS
+from gitopsgen.formats.yaml_input import Location
+from gitopsgen.formats.yaml_strict import quote
+from gitopsgen.model.lock import FORMAT_VERSION, Lock
+
+_HEADER = "# The approved topology, written by gitopsgen. It cannot be made again: neither edit nor delete it."
+_RESTORE = "The lock was left as it is. Restore it from Git: `git log -- {0}`, then `git checkout COMMIT -- {0}`."
+_MAX_SHARDS = 1000
+# How many levels of each section are spread over lines; what lies deeper stays on its line.
+_LEVELS = {"facts": 2}
+
+
+@cache
+def _adapter() -> TypeAdapter[Lock]:
+    return TypeAdapter(Lock)
+
+
+def dump_lock(lock: Lock) -> str:
+    lines = [_HEADER, f"formatVersion: {FORMAT_VERSION}"]
+    sections = _adapter().dump_python(lock, mode="json", by_alias=True, exclude_defaults=True)
+    sections.pop("shards", None)
+    for section, value in sections.items():
+        lines += _lines(section, value, _LEVELS.get(section, 1), "")
+    # Always there and always last, so that a lock which was cut short shows it.
+    return "\n".join([*lines, f"shards: {lock.shards}", ""])
+
+
+def _lines(key: str, value: Any, levels: int, indent: str) -> Iterator[str]:
+    if not levels or not value or not isinstance(value, dict | list):
+        yield f"{indent}{key}: {quote(value)}"
+        return
+    yield f"{indent}{key}:"
+    if isinstance(value, list):
+        yield from (f"{indent}  - {quote(item)}" for item in value)
+    else:
+        for inner in sorted(value, key=names.natural):
+            yield from _lines(quote(inner), value[inner], levels - 1, f"{indent}  ")
+
+
+def parse_lock(text: str, path: str) -> Lock:
+    try:
+        documents = yaml_strict.load_all(text, path)
+    except InputError as error:
+        raise InputError(*error.problems, _RESTORE.format(path)) from None
+    content = documents[0][1] if len(documents) == 1 else None
+    version = content.pop("formatVersion", None) if isinstance(content, dict) else None
+    if type(version) is int and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}:{documents[0][0]}: this lock has format {version}, from a newer gitopsgen; this one reads format "
+            f"{FORMAT_VERSION}. Upgrade gitopsgen. The lock was left as it is."
+        )
+    if version != FORMAT_VERSION or content is None or "shards" not in content:
+        raise InputError(f"{path}:1: this is not a whole lock", _RESTORE.format(path))
+    try:
+        lock = _adapter().validate_python(content)
+        problems = list(_broken_invariants(lock))
+    except ValidationError as error:
+        problems = [(detail["loc"], detail["msg"]) for detail in error.errors()]
+    if problems:
+        document = yaml_input.load(text, path)
+        worded = [f"{document.where(*location)}: {dotted(location)}: {cause}" for location, cause in problems[:10]]
+        raise InputError(*worded, _RESTORE.format(path))
+    return lock
+
+
+def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
+    if not 1 <= lock.shards <= _MAX_SHARDS:
+        yield ("shards",), f"must be between 1 and {_MAX_SHARDS}"
+    top = max((group.tier for group in lock.groups.values()), default=0)
+    for name, group in lock.groups.items():
+        parent = lock.groups.get(group.parent or "")
+        if not names.is_group_name(name) or not 0 <= group.tier < MAX_TIERS:
+            yield ("groups", name), "not a valid name or tier"
+        elif (group.parent is None) != (group.tier == top) or (group.parent and parent is None):
+            yield ("groups", name), "its parent is missing"
+        elif parent and parent.tier != group.tier + 1:
+            yield ("groups", name), "its parent is not one tier above it"
+    leaves = {name for name, group in lock.groups.items() if group.tier == 0} | {None}
+    for name, node in lock.nodes.items():
+        if not names.is_host_name(name):
+            yield ("nodes", name), "not a host name"
+        if node.group not in leaves:
+            yield ("nodes", name), f"{node.group} is no tier-0 group of this lock"
+        if node.sub_domain and not node.domain:
+            yield ("nodes", name), "it has a sub-domain but no domain"
+        if not all(names.is_group_name(domain) for domain in (node.domain, node.sub_domain) if domain is not None):
+            yield ("nodes", name), "not a valid domain name"
+        if not 0 <= (node.shard or 0) < lock.shards:
+            yield ("nodes", name), "its shard does not exist"
+    for name, pin in lock.pins.items():
+        shown = (*pin.path, *filter(None, (pin.domain, pin.sub_domain)))
+        if name not in lock.nodes or not all(map(names.is_group_name, shown)) or len(pin.path) > MAX_TIERS:
+            yield ("pins", name), "no such node, or not a valid name"
+    for key, name in lock.renames.items():
+        if not names.is_group_name(name):
+            yield ("renames", key), "not a valid name"
+    for section, shards in (("released", lock.released), ("groupShards", lock.group_shards)):
+        yield from (((section, key), "no such shard") for key, shard in shards.items() if not 0 <= shard < lock.shards)

@@ -1,0 +1,47 @@
+"""What discovery saw in one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gitopsgen.model.lock import Facts
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something for a person to look at. It goes to the run's report, never into a committed file."""
+
+    kind: str
+    message: str
+    nodes: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    """The whole of a list that the message cuts short."""
+
+
+class SeenPath(NamedTuple):
+    """Groups under the source's own names, closest first. An empty name is a tier that the source skips."""
+
+    source: int
+    groups: tuple[str, ...]
+
+
+class SeenDomain(NamedTuple):
+    domain: str
+    sub_domain: str | None = None
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Everything is keyed by the inventory's node names."""
+
+    paths: Mapping[str, SeenPath] = field(default_factory=dict)
+    domains: Mapping[str, SeenDomain] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    listed: tuple[str, ...] = ()
+    """The nodes that exist now, placed or not."""
+    elastic: frozenset[str] = frozenset()
+    """Those of them that match the elastic label selector."""
+    existing: frozenset[str] | None = None
+    """Every Kubernetes Node, selected or not; None if the inventory cannot tell."""
+    facts: Facts = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()

@@ -1,0 +1,107 @@
+"""The building blocks of declaration options."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic.alias_generators import to_camel
+
+from gitopsgen.formats import hostlist, names
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, value: Any) -> Any:
+        """`key:` with nothing after it is what remains when people comment out the lines below."""
+        if not isinstance(value, dict):
+            return value
+        known = {field.alias for field in cls.model_fields.values()}
+        return {key: item for key, item in value.items() if item is not None or key not in known}
+
+
+def text_where(test: Callable[[str], bool], rule: str, *, secret: bool = False) -> AfterValidator:
+    def check(text: str) -> str:
+        if not test(text):
+            raise ValueError(f"this is not {rule}" if secret else f'"{text[:80]}" is not {rule}')
+        return text
+
+    return AfterValidator(check)
+
+
+def listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _hosts(hostlists: tuple[str, ...]) -> tuple[str, ...]:
+    hosts: list[str] = []
+    for text in hostlists:
+        hosts += hostlist.expand(text, hostlist.MAX_HOSTS - len(hosts))
+    if bad := next((host for host in hosts if not names.is_host_name(host)), None):
+        raise ValueError(f'"{bad[:80]}" is not a host name: use letters, digits, ".", "_" and "-"')
+    return tuple(dict.fromkeys(hosts))
+
+
+def _hostlist(text: str) -> str:
+    _hosts((text,))
+    return text
+
+
+def _regex(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f'"{text[:80]}" is not a regular expression: {error}') from None
+    return text
+
+
+_ONE_OR_MANY = WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
+_LABEL_RULE = 'up to 63 letters, digits, ".", "_" and "-", with a letter or digit at each end'
+_QUANTITY = re.compile(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?")
+
+
+def is_quantity(text: str) -> bool:
+    return _QUANTITY.fullmatch(text) is not None
+
+
+Text = Annotated[str, text_where(lambda text: text.isprintable() and bool(text.strip()), "one line of text")]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(listed), _ONE_OR_MANY]
+Hosts = Annotated[
+    tuple[Annotated[str, AfterValidator(_hostlist)], ...], BeforeValidator(listed), AfterValidator(_hosts), _ONE_OR_MANY
+]
+"""One hostlist or several, expanded."""
+Regex = Annotated[str, AfterValidator(_regex)]
+GroupName = Annotated[str, text_where(names.is_group_name, f"a usable name: {_LABEL_RULE}")]
+LabelKey = Annotated[str, text_where(names.is_label_key, "a Kubernetes label key, such as example.com/rack")]
+LabelValue = Annotated[str, text_where(names.is_label_value, f"a label value: {_LABEL_RULE}")]
+Labels = dict[LabelKey, LabelValue]
+DnsLabel = Annotated[str, text_where(names.is_dns_label, 'a name of up to 63 lower-case letters, digits and "-"')]
+ObjectName = Annotated[str, text_where(names.is_dns_subdomain, 'a name of lower-case letters, digits, "." and "-"')]
+Quantity = Annotated[
+    str,
+    text_where(is_quantity, "a Kubernetes quantity, such as 64 or 2Ti"),
+    WithJsonSchema({"type": ["string", "number"]}),
+]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+_REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+)|\$)")
+
+
+def check_references(pattern: str, replacement: str) -> None:
+    """Refuses a `${1}` or `${name}` in `replacement` that `pattern` does not capture."""
+    compiled = re.compile(pattern)
+    known = {*compiled.groupindex, *map(str, range(compiled.groups + 1))}
+    for reference in _REFERENCE.finditer(replacement):
+        if reference[0] != "$$" and (reference[1] or reference[2]) not in known:
+            raise ValueError(f"{reference[0]} is not a group that {pattern} captures")
+
+
+def fill_references(match: re.Match[str], replacement: str) -> str:
+    def captured(reference: re.Match[str]) -> str:
+        group = reference[1] or reference[2]
+        return "$" if group is None else match[int(group) if group.isdigit() else group] or ""
+
+    return _REFERENCE.sub(captured, replacement)

@@ -1,0 +1,21 @@
+"""What the stages need of a repository's files, be they in the work tree or in a commit."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+Files = Mapping[str, str]
+"""Text by path from the root of the repository."""
+
+UNREADABLE = "\0"
+"""What a folder's listing gives for a link or a file that is not text. It equals nothing that we render."""
+
+
+class Tree(Protocol):
+    def read(self, path: str) -> str | None:
+        """None if there is no such file."""
+
+    def read_folder(self, folder: str) -> dict[str, str]:
+        """Every file at any depth below `folder`."""
+
+    def entries(self, folder: str) -> list[str]:
+        """The names directly inside `folder`."""
