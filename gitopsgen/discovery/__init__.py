@@ -1,0 +1,71 @@
+"""The only stage that reads a cluster or a cloud."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from gitopsgen.discovery.answers import Answer
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.inventory import read_inventory
+from gitopsgen.discovery.join import Roster, join
+from gitopsgen.discovery.merge import merge
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import Lock
+from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.sources import SourceOptions
+from gitopsgen.model.topology import Topology
+
+# Each module has `read(options, context) -> Answer`, and loads only when a declaration names it.
+SOURCES = {
+    "infiniband": "infiniband",
+    "model": "simulation_model",
+    "slurm": "slurm",
+}
+
+
+def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
+    """`approved` only breaks ties and spells names; it never stands in for an answer."""
+    context = Context(cluster, root / cluster.paths.folder, cluster.paths.folder)
+    inventory = read_inventory(context)
+    return _observe(replace(context, inventory=inventory), cluster.spec.discovery, approved)
+
+
+def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Observation:
+    """What one source says, in place of the declared ones. It asks no live inventory."""
+    listed = getattr(cluster.spec.inventory, "nodes", None)
+    return _observe(Context(cluster, folder, "", Inventory(listed)), (source,), Topology(Lock()))
+
+
+def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
+    inventory, elastic = context.inventory, context.cluster.spec.inventory.elastic
+    roster = Roster(inventory, approved.lock.nodes)
+    views = []
+    for index, options in enumerate(sources):
+        answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
+        where = f"{context.cluster.where('discovery', index)}: source {options.source}"
+        if not answer.hosts and not elastic.everything:
+            raise DiscoveryError(f"{where} names no host at all. Nothing was changed; check the source and run again.")
+        view = join(answer, options, roster, approved)
+        if answer.hosts and not view.sightings:
+            view.findings.append(Finding("unmatched", f"{where} {_mismatch(answer, inventory)}"))
+        views.append(view)
+
+    observed = merge(views, inventory, approved)
+    everyone_is_elastic = elastic.everything or (
+        elastic.declared and {*observed.listed} <= {*elastic.nodes, *observed.elastic}
+    )
+    if not observed.paths and not observed.domains and not everyone_is_elastic:
+        causes = [finding.message for finding in observed.findings if finding.kind == "unmatched"]
+        raise DiscoveryError(*causes, "discovery places no node. Nothing was changed.")
+    return observed
+
+
+def _mismatch(answer: Answer, inventory: Inventory) -> str:
+    theirs = ", ".join(sorted(answer.hosts)[:3])
+    if not inventory.nodes:
+        return f"places none of the hosts that it names ({theirs}, ...)"
+    return (
+        f"places no node of the inventory: it names {theirs}, ... and the inventory {', '.join(inventory.nodes[:3])}, "
+        '... If these are the same hosts, give the source a "rewrite" rule.'
+    )

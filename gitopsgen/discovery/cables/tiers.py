@@ -1,0 +1,204 @@
+"""Builds the groups tier by tier, from the hosts upward, until each fabric has one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import networkx as nx
+from networkx.utils import UnionFind
+
+from gitopsgen.discovery.cables.fabric import Fabric
+from gitopsgen.discovery.cables.overlap import Bundle, candidates
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.names import natural
+from gitopsgen.formats.trees import MAX_TIERS
+
+Peers = Mapping[str, Mapping[str, int]]
+
+
+@dataclass(eq=False)
+class Unit:
+    """A group that has no name yet. One that only joins switches cabled side by side has no switches of its own."""
+
+    tier: int
+    switches: list[str]
+    minor: list[str] = field(default_factory=list)
+    size: int = 0
+    children: list["Unit"] = field(default_factory=list)
+    parent: "Unit | None" = None
+
+
+@dataclass(frozen=True)
+class Tiers:
+    units: list[Unit]
+    homes: dict[str, Unit]
+    """Each node's tier-0 unit."""
+    owners: dict[str, Unit]
+    """Each switch's unit."""
+    tied: set[str]
+    """Nodes with as many cables in another unit as in their own."""
+
+
+def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -> Tiers:
+    homes, tied = _leaf_units(fabric, spines, approved)
+    units = level = list(dict.fromkeys(homes.values()))
+    boards = _boards(fabric, spines)
+    peers = _with_boards_joined(fabric.peers, boards)
+    used = {switch for unit in level for switch in unit.switches}
+    fabrics = _connected(peers, level)
+    while True:
+        sharing = Counter(fabrics[unit] for unit in level)
+        level = _next_tier([unit for unit in level if sharing[fabrics[unit]] > 1], peers, used)
+        if not level:
+            break
+        fabrics |= {unit: fabrics[unit.children[0]] for unit in level}
+        units = [*units, *level]
+
+    units = _without_idle_tops(units)
+    if any(unit.tier >= MAX_TIERS for unit in units):
+        raise DiscoveryError(f"the fabric is deeper than the limit of {MAX_TIERS} tiers")
+    owners = {switch: unit for unit in units for switch in unit.switches + (unit.minor if unit.tier else [])}
+    owners |= {board: owners[first] for board, first in boards.items() if first in owners}
+    return Tiers(units, homes, owners, tied)
+
+
+def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -> tuple[dict[str, Unit], set[str]]:
+    hosts_by_switch = defaultdict(list)
+    for host, _, switch, _ in fabric.cables:
+        if host and switch not in spines:
+            hosts_by_switch[switch].append(host)
+    served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
+    choices = candidates(served, lambda hosts: len(set(hosts)))
+    tied = {node for node, bundles in choices.items() if len(bundles) > 1}
+    order = sorted(choices, key=natural)
+
+    units: dict[Bundle[str], Unit] = {}
+    homes = {}
+    for index, node in enumerate(order):
+        bundle = choices[node][0]
+        if node in tied:
+            beside = [choices[other] for other in order[max(index - 1, 0) : index + 2] if other != node]
+            bundle = _break_tie(node, choices[node], beside, approved)
+        if bundle not in units:
+            # A leaf with half of the hosts is one of the group's own, and its uplinks count.
+            own = [switch for switch in bundle.minor if len(served[switch]) * 2 >= len(bundle.cables)]
+            units[bundle] = Unit(0, bundle.switches + own, [switch for switch in bundle.minor if switch not in own])
+        homes[node] = units[bundle]
+        homes[node].size += 1
+    return homes, tied
+
+
+def _break_tie(
+    node: str, bundles: list[Bundle[str]], beside: list[list[Bundle[str]]], approved: Mapping[str, str]
+) -> Bundle[str]:
+    """Its approved place, else that of the hosts numbered on both sides of it, else the group that lacks a host."""
+
+    def merit(bundle: Bundle[str]) -> tuple[int, bool, int]:
+        mates = sum(approved.get(other) == approved[node] for other in bundle.cables) if node in approved else 0
+        return mates, all(choice == [bundle] for choice in beside), -len(bundle.cables)
+
+    return max(bundles, key=merit)
+
+
+def _by_name(switches: Iterable[str], fabric: Fabric) -> list[str]:
+    """Ties must not fall by the order of a reply."""
+    return sorted(switches, key=fabric.names.__getitem__)
+
+
+def _boards(fabric: Fabric, spines: set[str]) -> dict[str, str]:
+    """Above the leaves a director is one switch: which of its boards an uplink meets is chance, not structure."""
+    first: dict[str, str] = {}
+    return {
+        board: first.setdefault(fabric.chassis[board], board)
+        for board in _by_name(fabric.chassis.keys() & fabric.peers.keys(), fabric)
+        if board not in fabric.adapters or board in spines
+    }
+
+
+def _with_boards_joined(peers: Peers, boards: Mapping[str, str]) -> Peers:
+    if not boards:
+        return peers
+    joined: dict[str, Counter[str]] = {}
+    for switch, others in peers.items():
+        one = boards.get(switch, switch)
+        cables = joined.setdefault(one, Counter())
+        for other, count in others.items():
+            if boards.get(other, other) != one:
+                cables[boards.get(other, other)] += count
+    return joined
+
+
+def _connected(peers: Peers, leaves: list[Unit]) -> dict[Unit, int]:
+    """Which fabric each unit is in. Rails that no cable joins are one fabric if they serve the same hosts."""
+    graph: nx.Graph[str | Unit] = nx.Graph()
+    graph.add_edges_from((switch, peer) for switch, others in peers.items() for peer in others if switch < peer)
+    graph.add_edges_from((unit, switch) for unit in leaves for switch in unit.switches)
+    parts = enumerate(nx.connected_components(graph))
+    return {vertex: index for index, part in parts for vertex in part if isinstance(vertex, Unit)}
+
+
+def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
+    reach = {unit: unit.switches + unit.minor if unit.tier else unit.switches for unit in level}
+    served: defaultdict[str, Counter[Unit]] = defaultdict(Counter)
+    for unit in level:
+        for switch in reach[unit]:
+            for peer, count in peers[switch].items():
+                if peer not in used:
+                    served[peer][unit] += count
+    # An empty leaf is a neighbour of the spines just as a core is, but it joins nothing and leads nowhere.
+    useful = {
+        switch: served[switch]
+        for switch in sorted(served)
+        if len(served[switch]) > 1 or any(peer not in used for peer in peers[switch])
+    }
+    choices = candidates(useful, lambda units: sum(unit.size for unit in units))
+    parents: dict[Bundle[Unit], Unit] = {}
+    for unit in level:
+        if unit in choices:
+            # In a tie, joining some other unit beats joining none, and then the closer circle wins.
+            bundle = min(choices[unit], key=lambda bundle: (len(bundle.cables) == 1, len(bundle.cables)))
+            _attach(unit, parents.setdefault(bundle, Unit(unit.tier + 1, bundle.switches, bundle.minor)))
+    used.update(switch for parent in parents.values() for switch in parent.switches + parent.minor)
+    return [*parents.values(), *_join_sideways(reach, peers)]
+
+
+def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
+    """A unit with no uplink follows the neighbour that it is chained to. A chain with no uplink at all gets a top."""
+    if all(unit.parent for unit in reach):
+        return []
+    owners = {switch: unit for unit, switches in reach.items() for switch in switches}
+    beside = {
+        unit: [owners[peer] for switch in switches for peer in sorted(peers[switch]) if peer in owners]
+        for unit, switches in reach.items()
+    }
+    settled = [unit for unit in reach if unit.parent]
+    for unit in settled:
+        for other in beside[unit]:
+            if other.parent is None and unit.parent:
+                _attach(other, unit.parent)
+                settled.append(other)
+
+    loose = [unit for unit in reach if unit.parent is None and any(other is not unit for other in beside[unit])]
+    chains = UnionFind(loose)
+    for unit in loose:
+        chains.union(unit, *beside[unit])
+    tops: dict[Unit, Unit] = {}
+    for unit in loose:
+        _attach(unit, tops.setdefault(chains[unit], Unit(unit.tier + 1, [])))
+    return list(tops.values())
+
+
+def _attach(child: Unit, parent: Unit) -> None:
+    child.parent = parent
+    parent.children.append(child)
+    parent.size += child.size
+
+
+def _without_idle_tops(units: list[Unit]) -> list[Unit]:
+    """A top with one child joins nothing. It comes from climbing toward a unit that could not be reached."""
+    idle = set()
+    for unit in reversed(units):
+        if unit.parent is None and len(unit.children) == 1:
+            unit.children[0].parent = None
+            idle.add(unit)
+    return [unit for unit in units if unit not in idle]

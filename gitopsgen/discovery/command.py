@@ -1,0 +1,50 @@
+"""Runs a declared command: no shell, no input, and limits on time and output."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.text import check_size, decode, one_line
+
+
+def run_command(command: Sequence[str], folder: Path, seconds: float, name: str) -> tuple[str, str]:
+    """Standard output and standard error. Messages name the program alone, since arguments may be private."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise DiscoveryError(
+                f'cannot run "{command[0]}": {getattr(error, "strerror", error)}. '
+                'Install it on this machine, or save its output and name that in "file".'
+            ) from None
+        deadline = time.monotonic() + seconds
+        try:
+            while process.returncode is None:
+                if time.monotonic() > deadline:
+                    raise DiscoveryError(
+                        f'"{command[0]}" timed out after {seconds:g} s, so its answer is incomplete. '
+                        'Run again, or raise "timeoutSeconds".'
+                    )
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.1)
+                check_size(sum(os.fstat(file.fileno()).st_size for file in (output, errors)), name)
+        finally:
+            if process.returncode is None:
+                # The whole group, or an ssh that the command started would outlive it.
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+        output.seek(0)
+        errors.seek(0)
+        warnings = errors.read().decode(errors="replace")
+        if process.returncode:
+            said = one_line(" ".join(warnings.strip().splitlines()[-3:]))[-400:] or "it gave no reason"
+            raise DiscoveryError(f'"{command[0]}" failed with status {process.returncode}: {said}')
+        return decode(output.read(), name), warnings

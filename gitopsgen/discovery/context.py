@@ -1,0 +1,52 @@
+"""What every source is given: the cluster, its inventory, and the way to saved replies and commands."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from gitopsgen.discovery.command import run_command
+from gitopsgen.formats.text import read_text
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import Facts
+from gitopsgen.model.sources import SavedOrRun
+
+
+class Reply(NamedTuple):
+    """`name` is what messages call it. `warnings` is a command's standard error."""
+
+    name: str
+    text: str
+    warnings: str = ""
+
+
+@dataclass(frozen=True)
+class Inventory:
+    nodes: tuple[str, ...] | None = None
+    """None where the sources say which nodes exist."""
+    instances: dict[str, str] = field(default_factory=dict)
+    """The node that each cloud instance is, by its id in lower case."""
+    elastic: frozenset[str] = frozenset()
+    existing: frozenset[str] | None = None
+    facts: Facts = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Context:
+    cluster: Cluster
+    folder: Path
+    shown_folder: str
+    inventory: Inventory = field(default_factory=Inventory)
+
+    def read(self, file: str) -> Reply:
+        name = posixpath.normpath(posixpath.join(self.shown_folder, file))
+        return Reply(name, read_text(self.folder / file, name))
+
+    def replies(self, options: SavedOrRun, usual_command: Sequence[str] = ()) -> list[Reply]:
+        """The saved files, or else what the command prints."""
+        if options.file:
+            return [self.read(file) for file in options.file]
+        command = options.command or usual_command
+        name = f"output of {Path(command[0]).name}"
+        return [Reply(name, *run_command(command, self.folder, options.timeout_seconds, name))]

@@ -1,0 +1,64 @@
+"""What InfiniBand node descriptions say about hosts, adapters and switches."""
+
+import re
+from collections.abc import Iterable
+
+from gitopsgen.formats.text import counted
+from gitopsgen.model.observation import Finding
+
+_FACTORY = re.compile(
+    r"Mellanox Technologies|NVIDIA Corp|^MT\d+ \w|^(ConnectX|BlueField|InfiniHost|Infiniscale|QLogic|SilverStorm)\b"
+    r"|^Voltaire .*(HCA|switch$)|^(HCA-\d+|mlx\d_\d+|hfi1_\d+|Quantum(-\d)?|Infiniband \w+)$",
+    re.IGNORECASE,
+)
+# What an installer calls a machine that nobody has named yet.
+_DEFAULT_HOSTS = frozenset({"", "localhost", "ubuntu", "debian", "fedora", "(none)", "none", "unknown", "%h"})
+_MANAGED_SWITCH = re.compile(r"MF\d+;([^:]+):[^/]*(?:/([LS]\d+))?(?:/U(\d+))?")
+
+
+def is_aggregation_node(description: str) -> bool:
+    """SHARP's end point inside a switch, which looks like an adapter."""
+    return "Aggregation Node" in description
+
+
+def split_adapter(description: str) -> tuple[str | None, str]:
+    """The host, if the description names one, and the adapter."""
+    host, _, adapter = description.strip().partition(" ")
+    if host.lower().partition(".")[0] in _DEFAULT_HOSTS:
+        return None, adapter.strip()
+    # The usual `host mlx5_0` needs no closer look.
+    if not adapter.startswith("mlx") and _FACTORY.search(description.strip()):
+        return None, ""
+    return host, adapter.strip()
+
+
+def switch_name(description: str) -> str:
+    """Empty for a factory description."""
+    if managed := _MANAGED_SWITCH.match(description):
+        name, board, chip = managed.groups()
+        return "-".join(filter(None, (name, board, f"U{chip}" if chip not in (None, "1") else "")))
+    return "" if _FACTORY.search(description.strip()) else description.strip()
+
+
+def director_name(description: str) -> str | None:
+    """The chassis that a line or spine board says it is in."""
+    managed = _MANAGED_SWITCH.match(description)
+    return managed[1] if managed and managed[2] else None
+
+
+def unnamed_findings(adapters: Iterable[tuple[str, str]]) -> list[Finding]:
+    """One finding for each kind of missing name. An adapter is its description, and its id with where it is."""
+    kinds: dict[str, list[str]] = {}
+    for description, where in adapters:
+        host = description.strip().partition(" ")[0]
+        default = host and host.lower().partition(".")[0] in _DEFAULT_HOSTS
+        kinds.setdefault(f'the host name "{host}"' if default else "a factory description", []).append(where)
+    return [
+        Finding(
+            "unnamed",
+            f"no host is known for {counted(len(found), 'adapter')} with {kind}: {', '.join(sorted(found)[:3])}"
+            + (", ..." if len(found) > 3 else ""),
+            details=tuple(sorted(found)),
+        )
+        for kind, found in sorted(kinds.items())
+    ]

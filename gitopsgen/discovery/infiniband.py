@@ -1,0 +1,144 @@
+"""Source `infiniband`: one or several scans of a fabric by ibnetdiscover."""
+
+import re
+from collections import Counter
+
+from gitopsgen.discovery import descriptions, ibnetdiscover
+from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
+from gitopsgen.discovery.context import Context, Reply
+from gitopsgen.discovery.ibnetdiscover import Port, Switch
+from gitopsgen.errors import DiscoveryError, InputError
+from gitopsgen.formats.text import counted
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.sources import InfinibandSource
+
+_MAP_LINE = re.compile(r'\s*"?(?:[HSR]-|0x)?([0-9a-f:]{1,23})"?[\s,]+(?:"([^"]+)"|([^#"]+?))\s*(?:#.*)?', re.IGNORECASE)
+
+
+def read(options: InfinibandSource, context: Context) -> Answer:
+    names = _name_map(context.read(options.name_map)) if options.name_map else {}
+    findings: list[Finding] = []
+    scans = {reply.name: ibnetdiscover.parse(reply) for reply in context.replies(options)}
+    for scan in scans.values():
+        if scan.gaps and not options.accept_incomplete:
+            raise DiscoveryError(f'{scan.gaps[0]}. Run it again; "acceptIncomplete: true" would use it as it is.')
+        findings += [Finding("incomplete", gap) for gap in scan.gaps[:1]]
+
+    united, *others = (scan.switches for scan in scans.values())
+    for name, switches in zip(list(scans)[1:], others, strict=True):
+        if _is_other_fabric(switches, united, names):
+            message = f"{name} groups the same hosts differently, as a storage fabric does, and was left out"
+            findings.append(Finding("other-fabric", f"{message}. To use it for other hosts, list it as its own source"))
+            del scans[name]
+        else:
+            united = _united(united, switches)
+
+    cabling, unnamed = _cabling(united, names)
+    if unnamed and not any(cable.host for cable in cabling.cables):
+        raise DiscoveryError(
+            f"{next(iter(scans))}: none of its {counted(len(unnamed), 'adapter')} names a host (the first says "
+            f'"{unnamed[0][0]}"). Give the source a name map: "nameMap: FILE", with a GUID and a host name a line.'
+        )
+    findings += descriptions.unnamed_findings(unnamed)
+    if len(scans) > 1:
+        findings += _who_saw_whom(scans, names)
+    return Answer(cabling=cabling, findings=findings)
+
+
+def _name_map(reply: Reply) -> dict[int, str]:
+    """Takes the format of ibnetdiscover's --node-name-map too."""
+    names: dict[int, str] = {}
+    problems = []
+    for number, line in enumerate(reply.text.split("\n"), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        entry = _MAP_LINE.fullmatch(line) if len(line) < 500 else None
+        if not entry or not entry[1].strip(":"):
+            problems.append(f"{reply.name}:{number}: expected a GUID and a name, such as 0x0002c90300080e84 gpu-001")
+        elif names.setdefault(guid := int(entry[1].replace(":", ""), 16), name := entry[2] or entry[3]) != name:
+            problems.append(f"{reply.name}:{number}: this GUID is already named {names[guid]}")
+    if problems:
+        raise InputError(*problems)
+    return names
+
+
+def _mapped(names: dict[int, str], *guids: str) -> str | None:
+    hexes = (guid.rpartition("-")[2] for guid in guids)
+    return next(filter(None, (names.get(int(guid, 16)) for guid in hexes if re.fullmatch("[0-9a-fA-F]+", guid))), None)
+
+
+def _is_other_fabric(scan: dict[str, Switch], earlier: dict[str, Switch], names: dict[int, str]) -> bool:
+    """Another vantage point shares switches with the earlier scans. Another plane has leaves with the same hosts."""
+    if scan.keys() & earlier.keys():
+        return False
+    leaves = []
+    for switches in (earlier, scan):
+        hosts: dict[str, set[str]] = {}
+        for cable in _cabling(switches, names)[0].cables:
+            if cable.host:
+                hosts.setdefault(cable.switch, set()).add(cable.host)
+        leaves.append(list(hosts.values()))
+    shared = set[str]().union(*leaves[0]) & set[str]().union(*leaves[1])
+    known, new = ({frozenset(leaf & shared) for leaf in side if leaf & shared} for side in leaves)
+    # A miscabled host makes two leaves differ, and that alone must not rule out a small plane.
+    differing = [leaf for leaf in new - known if all(len(leaf ^ other) > 1 for other in known)]
+    return len(differing) * 2 >= len(new) > 0
+
+
+def _united(earlier: dict[str, Switch], scan: dict[str, Switch]) -> dict[str, Switch]:
+    """Where scans differ about a port, or about where an adapter is, the earlier one counts."""
+    switches = dict(earlier)
+    taken = {(port.peer, port.peer_port) for switch in earlier.values() for port in switch.ports}
+    for key, switch in scan.items():
+        known = earlier.get(key, Switch(switch.description, switch.system))
+        used = {port.number for port in known.ports}
+        new = [port for port in switch.ports if port.number not in used and (port.peer, port.peer_port) not in taken]
+        switches[key] = Switch(known.description, known.system, known.ports + new)
+    return switches
+
+
+def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cabling, list[tuple[str, str]]]:
+    cabling = Cabling()
+    systems = Counter(switch.system for switch in switches.values())
+    for key, switch in switches.items():
+        cabling.switches[key] = descriptions.switch_name((names and _mapped(names, key)) or switch.description)
+        shares_system = switch.system.strip("0") and 1 < systems[switch.system] < len(switches)
+        if chassis := switch.system if shares_system else descriptions.director_name(switch.description):
+            cabling.chassis[key] = chassis
+
+    unnamed: dict[str, tuple[str, str]] = {}
+    for key, switch in switches.items():
+        for port in switch.ports:
+            if port.peer[0] == "S":
+                if key < port.peer and port.peer in switches:
+                    cabling.links.append(Link(key, port.number, port.peer, port.peer_port))
+            elif port.peer[0] == "H" and not descriptions.is_aggregation_node(port.peer_description):
+                host, adapter = _adapter(port, names)
+                cabling.cables.append(HostCable(host, adapter or port.peer, key, port.number))
+                if host is None:
+                    where = f"{port.peer} on {cabling.switches[key] or key} port {port.number}"
+                    unnamed.setdefault(port.peer, (port.peer_description, where))
+    return cabling, list(unnamed.values())
+
+
+def _adapter(port: Port, names: dict[int, str]) -> tuple[str | None, str]:
+    host, adapter = descriptions.split_adapter(port.peer_description)
+    if names and (mapped := _mapped(names, port.peer, port.peer_port_guid)):
+        host, _, named = mapped.partition(" ")
+        return host, named.strip() or adapter
+    return host, adapter
+
+
+def _who_saw_whom(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:
+    seen_by: dict[str, list[str]] = {}
+    for name, scan in scans.items():
+        for host in {cable.host for cable in _cabling(scan.switches, names)[0].cables if cable.host}:
+            seen_by.setdefault(host, []).append(name)
+    partial: dict[tuple[str, ...], list[str]] = {}
+    for host, dumps in seen_by.items():
+        if len(dumps) < len(scans):
+            partial.setdefault(tuple(dumps), []).append(host)
+    return [
+        Finding("partly-seen", f"seen only in {', '.join(dumps)}", tuple(sorted(hosts)))
+        for dumps, hosts in sorted(partial.items())
+    ]

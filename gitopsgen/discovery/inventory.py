@@ -1,0 +1,27 @@
+"""Which nodes exist."""
+
+from importlib import import_module
+
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.sources import DiscoveredInventory, ListInventory
+
+# Each module has `read(options, context) -> Inventory`.
+LIVE_INVENTORIES = {
+    "slurm": "slurm_inventory",
+}
+
+
+def read_inventory(context: Context) -> Inventory:
+    options = context.cluster.spec.inventory
+    if isinstance(options, DiscoveredInventory):
+        return Inventory()
+    if isinstance(options, ListInventory):
+        return Inventory(options.nodes)
+    inventory: Inventory = import_module(f"{__package__}.{LIVE_INVENTORIES[options.source]}").read(options, context)
+    if not inventory.nodes and not options.elastic.declared:
+        raise DiscoveryError(
+            f"{context.cluster.where('inventory')}: the {options.source} inventory lists no node. Nothing was changed; "
+            "check that it looks at the right cluster, and what it selects."
+        )
+    return inventory

@@ -1,0 +1,106 @@
+"""Joins a source's hosts to the inventory's nodes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.cables import paths_from_cables
+from gitopsgen.discovery.context import Inventory
+from gitopsgen.formats.names import is_host_name
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.options import fill_references
+from gitopsgen.model.sources import CableOptions, Rewrite, SourceOptions
+from gitopsgen.model.topology import Topology
+
+_ADDRESS = re.compile(r"[0-9.]+")
+
+
+@dataclass
+class View:
+    """One source's answer, under the inventory's names."""
+
+    sightings: dict[str, Sighting]
+    findings: list[Finding]
+
+
+class Roster:
+    """Finds a node by its name in any case, with or without a domain, or by its instance id."""
+
+    def __init__(self, inventory: Inventory, locked: Iterable[str]) -> None:
+        self.closed = inventory.nodes is not None
+        self._instances = inventory.instances
+        self._by_name: dict[str, str] = {}
+        self._by_short_name: defaultdict[str, list[str]] = defaultdict(list)
+        for node in locked if inventory.nodes is None else inventory.nodes:
+            self.add(node)
+
+    def add(self, node: str) -> None:
+        self._by_name[node.lower()] = node
+        self._by_short_name[_short(node.lower())].append(node)
+
+    def find(self, host: str) -> list[str]:
+        """Every node that `host` could be."""
+        name = host.lower().rstrip(".")
+        if node := self._instances.get(name) or self._by_name.get(name):
+            return [node]
+        nodes = self._by_short_name.get(_short(name), [])
+        # With no inventory to say that they are one host, two full names that differ are two hosts.
+        return nodes if self.closed or "." not in name else [node for node in nodes if "." not in node]
+
+
+def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topology) -> View:
+    findings = list(answer.findings)
+    nodes = _nodes_by_host(answer, options.rewrite, roster, findings)
+    sightings: dict[str, Sighting] = {}
+    claims: dict[str, str] = {}
+    # A host that has the node's very name goes before one that only resembles it.
+    for host in sorted(answer.sightings.keys() & nodes.keys(), key=lambda host: (nodes[host] != host, host)):
+        node, sighting = nodes[host], answer.sightings[host]
+        if sightings.setdefault(node, sighting) != sighting:
+            message = f"both {claims[node]} and {host} match this node, in different places; {claims[node]} counts"
+            findings.append(Finding("ambiguous", message, (node,)))
+        claims.setdefault(node, host)
+    if answer.cabling:
+        choice = options if isinstance(options, CableOptions) else CableOptions(source=options.source)
+        homes = {node: locked.group for node, locked in approved.lock.nodes.items() if locked.group}
+        paths, dissent = paths_from_cables(answer.cabling, nodes, choice, homes, place_on_spines=roster.closed)
+        findings += dissent
+        for node, path in paths.items():
+            sightings[node] = replace(sightings[node], path=path) if node in sightings else Sighting(path)
+    return View(sightings, findings)
+
+
+def _nodes_by_host(answer: Answer, rewrite: Rewrite | None, roster: Roster, findings: list[Finding]) -> dict[str, str]:
+    nodes, unusable = {}, []
+    names = {host: _rewritten(host, rewrite) for host in answer.hosts}
+    # Where the sources spell the names, the plainest spelling of a host comes first and stands for the others.
+    for host, name in sorted(names.items(), key=lambda item: ("." in item[1], item[1] != item[1].lower(), item)):
+        found = roster.find(name)
+        if len(found) == 1:
+            nodes[host] = found[0]
+        elif found:
+            message = f"{host} could be any of these nodes, so it counts for none"
+            findings.append(Finding("ambiguous", message, tuple(found)))
+        elif not roster.closed:
+            # An adapter shows the host name as it happens to be set; Slurm and Kubernetes mostly use the short one.
+            node = _short(name) if answer.cabling and not answer.sightings else name
+            if is_host_name(node):
+                roster.add(nodes.setdefault(host, node))
+            else:
+                unusable.append(host)
+    if unusable:
+        shown = ", ".join(f'"{host[:64]}"' for host in unusable[:5])
+        findings.append(Finding("unnamed", f"not usable as host names, and left out ({len(unusable)}): {shown}"))
+    return nodes
+
+
+def _rewritten(host: str, rewrite: Rewrite | None) -> str:
+    if rewrite is None:
+        return host
+    return re.sub(rewrite.match, lambda match: fill_references(match, rewrite.replace), host, count=1)
+
+
+def _short(name: str) -> str:
+    return name if "." not in name or _ADDRESS.fullmatch(name) else name.partition(".")[0]
