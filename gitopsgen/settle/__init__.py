@@ -1,0 +1,64 @@
+"""Joins what was seen with the last lock: keeps names and shards, holds unseen nodes, and applies overrides."""
+
+from dataclasses import replace
+
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import ABSENT, Lock, LockedNode
+from gitopsgen.model.observation import Observation
+from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.settle.domains import settle_domains
+from gitopsgen.settle.groups import settle_groups
+from gitopsgen.settle.holds import Forget, take_roll
+from gitopsgen.settle.overrides import apply_overrides, pinned_groups
+from gitopsgen.settle.shards import assign_shards
+
+__all__ = ["Forget", "settle"]
+
+
+def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> Settlement:
+    """With no observation, nothing is newly seen and only the declaration can change the topology."""
+    before = approved.lock
+    roll = take_roll(cluster, before, observed, forget)
+    seen = observed or Observation()
+    named = Lock() if forget.names else before
+    groups, leaves = settle_groups(named, roll, seen.paths, pinned_groups(cluster))
+    domains = settle_domains(named, roll, seen.domains)
+
+    nodes = {}
+    for node in roll.nodes:
+        is_seen = node in seen.paths or node in seen.domains
+        labels = dict(seen.labels.get(node, {})) if is_seen or node not in before.nodes else before.nodes[node].labels
+        domain, sub_domain = domains.get(node, (None, None))
+        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, None, node in roll.elastic, labels)
+
+    lock, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
+    lock = replace(lock, facts=dict(before.facts if observed is None else observed.facts))
+    lock = assign_shards(_with_released(cluster, lock, approved, observed, forget), approved)
+    topology = Topology(lock)
+    held = tuple(node for node in topology.places if node in roll.held)
+    return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements))
+
+
+def _with_released(
+    cluster: Cluster, lock: Lock, approved: Topology, observed: Observation | None, forget: Forget
+) -> Lock:
+    """A Node keeps its labels when its manifest goes, so one that leaves the topology keeps a manifest without them."""
+    released = {}
+    if cluster.spec.outputs.writes_nodes:
+        placed = Topology(lock).places
+        released = {node: shard for node, shard in approved.lock.released.items() if node not in forget.nodes}
+        for node in approved.places:
+            if node in lock.nodes or not approved.lock.nodes[node].elastic:
+                released[node] = approved.shard(node)
+        released = {node: shard for node, shard in released.items() if node not in placed}
+
+    absent = approved.absent
+    if observed is not None:
+        known = [*lock.nodes, *released]
+        absent = frozenset(
+            () if observed.existing is None else (node for node in known if node not in observed.existing)
+        )
+    facts = {question: answer for question, answer in lock.facts.items() if question != ABSENT}
+    if gone := tuple(node for node in sorted(lock.nodes) if node in absent):
+        facts[ABSENT] = gone
+    return replace(lock, released={node: shard for node, shard in released.items() if node not in absent}, facts=facts)

@@ -1,0 +1,39 @@
+"""Names accelerator domains and sub-domains. A rack whose clique id changes at a restart keeps its name."""
+
+from collections.abc import Mapping
+
+from gitopsgen.model.lock import Lock
+from gitopsgen.model.observation import SeenDomain
+from gitopsgen.settle.holds import Roll
+from gitopsgen.settle.names import Candidate, Namer, kept_names
+
+
+def settle_domains(lock: Lock, roll: Roll, seen: Mapping[str, SeenDomain]) -> dict[str, tuple[str | None, str | None]]:
+    """Each node's domain and sub-domain."""
+    domains = _names(
+        {node: (place.domain, "") for node, place in seen.items()},
+        {node: locked.domain for node, locked in lock.nodes.items() if locked.domain},
+        roll,
+        "domain",
+    )
+    sub_domains = _names(
+        {node: (place.sub_domain, place.domain) for node, place in seen.items() if place.sub_domain},
+        {node: locked.sub_domain for node, locked in lock.nodes.items() if locked.sub_domain},
+        roll,
+        "sub",
+    )
+    held = {node: (lock.nodes[node].domain, lock.nodes[node].sub_domain) for node in roll.keep_domain}
+    return held | {node: (domain, sub_domains.get(node)) for node, domain in domains.items()}
+
+
+def _names(ids: Mapping[str, tuple[str, str]], previous: Mapping[str, str], roll: Roll, suffix: str) -> dict[str, str]:
+    """`ids` has each node's id from the source, with that of its parent."""
+    candidates = {key: Candidate(*key, []) for key in set(ids.values())}
+    for node, key in ids.items():
+        if node not in roll.elastic:
+            candidates[key].members.append(node)
+    lasting = {node: name for node, name in previous.items() if node not in roll.elastic}
+    kept = kept_names(candidates, lasting, set(previous.values()))
+    staying = {previous[node] for node in roll.keep_domain if node in previous}
+    names = Namer({*kept.values(), *staying}, roll.nodes).name_all(candidates, kept, suffix)
+    return {node: names[key] for node, key in ids.items()}

@@ -1,0 +1,76 @@
+"""Who is in the cluster, and who keeps a place without having been seen. Not seen is not removed."""
+
+from dataclasses import dataclass
+
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import Lock
+from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.sources import ListInventory
+
+
+@dataclass(frozen=True)
+class Forget:
+    """A person's word that some nodes are gone for good."""
+
+    nodes: frozenset[str] = frozenset()
+    missing: bool = False
+    names: bool = False
+    """Take every name from the source, as `adopt` does."""
+
+
+@dataclass(frozen=True)
+class Roll:
+    nodes: tuple[str, ...]
+    elastic: frozenset[str]
+    keep_group: frozenset[str]
+    """Nodes that stay in the lock's group."""
+    keep_domain: frozenset[str]
+    held: frozenset[str]
+    """Nodes that discovery should have placed and did not."""
+    findings: tuple[Finding, ...] = ()
+
+
+def take_roll(cluster: Cluster, lock: Lock, observed: Observation | None, forget: Forget) -> Roll:
+    inventory = cluster.spec.inventory
+    declared = inventory.nodes if isinstance(inventory, ListInventory) else None
+    listed = observed.listed if observed else tuple(lock.nodes) if declared is None else declared
+    candidates = {*listed, *lock.nodes} if declared is None else set(declared)
+    elastic = _elastic(cluster, lock, observed, candidates)
+
+    if observed is None:
+        kept = [(node, lock.nodes[node]) for node in candidates if node in lock.nodes]
+    elif forget.missing:
+        kept = []
+    else:
+        kept = [(node, lock.nodes[node]) for node in (candidates & lock.nodes.keys()) - elastic - forget.nodes]
+    seen = observed or Observation()
+    keep_group = frozenset(node for node, locked in kept if locked.group and node not in seen.paths)
+    keep_domain = frozenset(node for node, locked in kept if locked.domain and node not in seen.domains)
+    keep_pin = {node for node, _ in kept if node in lock.pins}
+    nodes = tuple(dict.fromkeys([*listed, *sorted(keep_group | keep_domain | keep_pin)]))
+    if observed is None:
+        return Roll(nodes, elastic, keep_group, keep_domain, frozenset())
+
+    held = keep_group | {node for node in keep_domain if node not in seen.paths}
+    findings = []
+    if no_domain := keep_domain - held:
+        findings.append(Finding("domain-held", "no domain was seen; the last one stays", tuple(sorted(no_domain))))
+    if unknown := forget.nodes - lock.nodes.keys() - lock.released.keys():
+        findings.append(Finding("forget", "not in this cluster, so not forgotten", tuple(sorted(unknown))))
+    if still_there := forget.nodes & (seen.paths.keys() | seen.domains.keys()):
+        message = "still seen, so still placed; to leave a node out, exclude it with an override"
+        findings.append(Finding("forget", message, tuple(sorted(still_there))))
+    return Roll(nodes, elastic, keep_group, keep_domain, held, tuple(findings))
+
+
+def _elastic(cluster: Cluster, lock: Lock, observed: Observation | None, nodes: set[str]) -> frozenset[str]:
+    rule = cluster.spec.inventory.elastic
+    if rule.everything:
+        return frozenset(nodes)
+    elastic = nodes.intersection(rule.nodes)
+    if rule.node_selector:
+        # A Node that is gone has no labels to match, so the lock says what it was.
+        unlisted = lock.nodes.keys() - set(observed.listed if observed else ())
+        elastic |= {node for node in unlisted if lock.nodes[node].elastic}
+        elastic |= observed.elastic if observed else set()
+    return frozenset(elastic)

@@ -1,0 +1,185 @@
+"""Resolves a declaration's overrides. They go into the lock beside the discovered places, never over them."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.names import group_name
+from gitopsgen.formats.trees import lineage
+from gitopsgen.model.cluster import Cluster, Override
+from gitopsgen.model.lock import Lock, Pin
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.sources import ListInventory
+from gitopsgen.model.topology import NOWHERE, Place, Topology
+
+
+def pinned_groups(cluster: Cluster) -> set[str]:
+    """The groups that pins lead to, under the lock's names."""
+    overrides = cluster.spec.overrides
+    old_names = {override.rename: override.group for override in overrides if override.rename and override.group}
+    targets = [name for override in overrides if override.nodes for name in (override.group, *override.path) if name]
+    return {old_names.get(name, name) for name in targets}
+
+
+def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Lock, list[Finding]]:
+    resolver = _Resolver(cluster, lock)
+    numbered = [(cluster.where("overrides", index), item) for index, item in enumerate(cluster.spec.overrides)]
+    for where, override in numbered:
+        if override.rename:
+            resolver.rename(override, where, approved)
+    resolver.index_groups()
+    # Paths go first, since they make groups that other pins may name.
+    for where, override in sorted(numbered, key=lambda item: not item[1].path):
+        if override.nodes:
+            resolver.pin(override, where)
+    lock = replace(lock, pins=resolver.pins, renames=resolver.renames)
+    if problems := resolver.problems or _name_clashes(cluster, Topology(lock)):
+        raise InputError(*problems)
+    return lock, [*resolver.findings, *_disagreements(Topology(lock), numbered)]
+
+
+class _Resolver:
+    def __init__(self, cluster: Cluster, lock: Lock) -> None:
+        self.lock = lock
+        self.closed = isinstance(cluster.spec.inventory, ListInventory)
+        self.pins: dict[str, Pin] = {}
+        self.renames: dict[str, str] = {}
+        self.problems: list[str] = []
+        self.findings: list[Finding] = []
+        self.paths: dict[str, tuple[str, ...]] = {}
+        declared = max((len(override.path) for override in cluster.spec.overrides), default=0)
+        self.depth = max((group.tier + 1 for group in lock.groups.values()), default=declared)
+
+    def rename(self, override: Override, where: str, approved: Lock) -> None:
+        nodes = self.lock.nodes.values()
+        if override.group:
+            kind, old, known = "group", override.group, set(self.lock.groups)
+        elif override.domain:
+            kind, old, known = "domain", override.domain, {node.domain for node in nodes if node.domain}
+        else:
+            kind, old, known = "subDomain", str(override.sub_domain), {n.sub_domain for n in nodes if n.sub_domain}
+        key, new = f"{kind}/{old}", str(override.rename)
+        if key in self.renames:
+            self.problems.append(f"{where}: {old} is already renamed to {self.renames[key]}")
+        elif old not in known and key not in approved.renames:
+            self.problems.append(f'{where}: there is no {kind} "{old}" to rename{suggestion(old, known)}')
+        elif old not in known:
+            self.findings.append(Finding("override", f"{where}: {kind} {old} is gone, so this override can go"))
+        self.renames[key] = new
+
+    def index_groups(self) -> None:
+        parents = {name: group.parent for name, group in self.lock.groups.items()}
+        paths = {name: tuple(self._shown("group", step) for step in lineage(name, parents)) for name in parents}
+        # A renamed group answers to both of its names.
+        self.paths = paths | {path[0]: path for path in paths.values()}
+
+    def pin(self, override: Override, where: str) -> None:
+        try:
+            path = self._path(override)
+        except ValueError as error:
+            self.problems.append(f"{where}: {error}")
+            return
+        if unknown := [node for node in override.nodes if node not in self.lock.nodes]:
+            if self.closed and not override.exclude:
+                hint = suggestion(unknown[0], self.lock.nodes)
+                self.problems.append(f"{where}: {hostlist.brief(unknown)} is not in the inventory{hint}")
+            else:
+                self.findings.append(Finding("override", f"{where}: no such node, so no effect", tuple(unknown)))
+        for node in override.nodes:
+            if node in self.lock.nodes and (problem := self._pin_node(node, override, path)):
+                self.problems.append(f"{where}: {problem}")
+                return
+
+    def _pin_node(self, node: str, override: Override, path: tuple[str, ...]) -> str | None:
+        earlier = self.pins.get(node, Pin())
+        domain = override.domain or (override.sub_domain and self.lock.nodes[node].domain)
+        if override.sub_domain and not domain:
+            return f'{node} has no domain, so give "domain" with "subDomain"'
+        if node in self.pins and (override.exclude or earlier.exclude or (path and earlier.path)):
+            return f"another override already says where {node} goes"
+        if domain and earlier.domain:
+            return f"another override already gives {node} a domain"
+        self.pins[node] = Pin(
+            path or earlier.path,
+            self._shown("domain", domain) if domain else earlier.domain,
+            self._shown("subDomain", override.sub_domain) if override.sub_domain else earlier.sub_domain,
+            override.exclude,
+        )
+        return None
+
+    def _path(self, override: Override) -> tuple[str, ...]:
+        if override.group:
+            if override.group not in self.paths:
+                leaves = [name for name, path in self.paths.items() if len(path) == self.depth]
+                raise ValueError(
+                    f'there is no group "{override.group}"{suggestion(override.group, leaves)} '
+                    f"(to make a new one, write path: [{override.group}, PARENT])"
+                )
+            if len(self.paths[override.group]) < self.depth:
+                raise ValueError(f"{override.group} is above tier 0. Write path: [NEW-GROUP, {override.group}].")
+            return self.paths[override.group]
+        return self._new_path(override.path) if override.path else ()
+
+    def _new_path(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        joint = next((index for index, name in enumerate(names) if name in self.paths), len(names))
+        new, above = names[:joint], self.paths[names[joint]] if joint < len(names) else ()
+        if tuple(self._shown("group", name) for name in names[joint:]) != above[: len(names) - joint]:
+            raise ValueError(f"{names[joint]} exists, and its path is [{', '.join(above)}]")
+        if len(new) + len(above) > self.depth or len(set(new)) < len(new):
+            raise ValueError(f"the path must have at most {self.depth} groups, all different, counting those above it")
+        if not new and len(above) < self.depth:
+            raise ValueError(f"{names[0]} is above tier 0. Write path: [NEW-GROUP, {names[0]}].")
+        padding = tuple(group_name(f"{new[-1]}-t{tier}") for tier in range(len(new), self.depth - len(above)))
+        path = (*new, *padding, *above)
+        for tier, name in enumerate(path):
+            if self.paths.setdefault(name, path[tier:]) != path[tier:]:
+                raise ValueError(f"{name} is already the name of another group")
+        return path
+
+    def _shown(self, kind: str, name: str) -> str:
+        return self.renames.get(f"{kind}/{name}", name)
+
+
+def _name_clashes(cluster: Cluster, topology: Topology) -> list[str]:
+    lock, where = topology.lock, cluster.where("overrides")
+    originals = {f"group/{name}" for name in lock.groups}
+    originals |= {f"domain/{node.domain}" for node in lock.nodes.values() if node.domain}
+    originals |= {f"subDomain/{node.sub_domain}" for node in lock.nodes.values() if node.sub_domain}
+    owners = defaultdict(list)
+    for kind, _, name in (key.partition("/") for key in sorted(originals)):
+        owners[kind, topology.shown(kind, name)].append(name)
+    problems = [
+        f"{where}: {' and '.join(names)} would both be called {shown}. Choose another name."
+        for (_, shown), names in owners.items()
+        if len(names) > 1
+    ]
+    hosts = {node.lower() for node in lock.nodes}
+    # Kueue silently leaves out a node that has the name of a topology domain.
+    return problems + [
+        f"{where}: {group.kind} {group.name} has the name of a node. Give it another with an override: "
+        f"{{{group.kind}: {group.name}, rename: NEW-NAME, reason: ...}}"
+        for group in topology.every_group
+        if group.name.lower() in hosts
+    ]
+
+
+def _disagreements(topology: Topology, overrides: list[tuple[str, Override]]) -> list[Finding]:
+    findings = []
+    for where, override in overrides:
+        verdicts = defaultdict(list)
+        for node in () if override.exclude else override.nodes:
+            if node in topology.places:
+                verdicts[_verdict(override, topology.places[node], topology.discovered.get(node, NOWHERE))].append(node)
+        findings += [Finding("override", f"{verdict} ({where})", tuple(nodes)) for verdict, nodes in verdicts.items()]
+    return findings
+
+
+def _verdict(override: Override, pinned: Place, found: Place) -> str:
+    if pinned == found:
+        return "discovery agrees with the override, which can go"
+    if (override.group or override.path) and pinned.path != found.path:
+        ours, theirs = pinned.path[0], "".join(found.path[:1])
+    else:
+        ours, theirs = ("/".join(filter(None, (place.domain, place.sub_domain))) for place in (pinned, found))
+    return f"pinned to {ours or pinned.home}, but discovery says {theirs or 'nothing'}: {override.reason}"
