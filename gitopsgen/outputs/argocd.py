@@ -1,0 +1,35 @@
+"""Output `argocd`: an Application for each folder of manifests."""
+
+from collections.abc import Iterator, Mapping
+
+from gitopsgen.model.outputs import ArgocdOutput
+from gitopsgen.outputs import node_labels
+from gitopsgen.outputs.parts import File
+from gitopsgen.outputs.scene import Scene
+
+
+def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool], scene: Scene) -> Iterator[File]:
+    """`folders` says for each output and shard whether it has any object."""
+    cluster = scene.cluster
+    for (output, shard), has_objects in folders.items():
+        stem = f"{output.lower()}-{shard}"
+        is_policy = output == node_labels.OUTPUT and shard == node_labels.POLICY_SHARD
+        holds_nodes = output == node_labels.OUTPUT and not is_policy
+        text = scene.templates.document(
+            "argocd/application.yaml.j2",
+            name=f"{cluster.name}-{stem}",
+            cluster=cluster.name,
+            argocd=options,
+            destination=destination(options, cluster.name),
+            path=f"{cluster.paths.rendered}/manifests/{output}/{shard}",
+            wave=-1 if is_policy else 0,
+            holds_nodes=holds_nodes,
+            # The policy guards Nodes that outlive their Application, so it outlives its own.
+            cascade=options.cascade and output != node_labels.OUTPUT,
+            allow_empty=not has_objects,
+        )
+        yield File(f"argocd/{stem}.yaml", text)
+
+
+def destination(options: ArgocdOutput, cluster: str) -> dict[str, str]:
+    return options.destination.model_dump(exclude_none=True) if options.destination else {"name": cluster}

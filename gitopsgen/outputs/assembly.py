@@ -1,0 +1,45 @@
+"""Merges the outputs' parts into files, and derives the Applications from the folders that result."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from gitopsgen.model.picture import tree_picture
+from gitopsgen.outputs.argocd import applications
+from gitopsgen.outputs.node_labels import node_manifests
+from gitopsgen.outputs.parts import File, Manifest, NodePatch, Part
+from gitopsgen.outputs.scene import Scene
+
+_HEADER = "# Written by gitopsgen. Edit cluster.yaml instead.\n"
+_EMPTY = "# This shard has no objects. It stays, so that Argo CD prunes the last ones.\n"
+
+
+def assemble(parts: Sequence[Part], scene: Scene) -> dict[str, str]:
+    outputs = scene.cluster.spec.outputs
+    files = [part for part in parts if isinstance(part, File)]
+    manifests = [part for part in parts if isinstance(part, Manifest)]
+    if outputs.writes_nodes:
+        manifests += node_manifests((part for part in parts if isinstance(part, NodePatch)), scene)
+
+    folders: dict[tuple[str, str], bool] = {}
+    for output, number, file, text in manifests:
+        shard = f"{number:03}" if isinstance(number, int) else number
+        folders[output, shard] = folders.get((output, shard), False) or bool(text)
+        if text:
+            files.append(File(f"manifests/{output}/{shard}/{file}.yaml", text))
+    files += [File(f"manifests/{'/'.join(folder)}/empty.yaml", _EMPTY) for folder, used in folders.items() if not used]
+    if outputs.argocd:
+        files += applications(outputs.argocd, folders, scene)
+    files.append(File("README.md", _readme(scene)))
+
+    texts = defaultdict(list)
+    for path, text in files:
+        texts[path].append(text)
+    return {
+        path: (_HEADER if path.endswith((".yaml", ".conf")) else "") + "".join(texts[path]) for path in sorted(texts)
+    }
+
+
+def _readme(scene: Scene) -> str:
+    return scene.templates.render(
+        "readme/README.md.j2", cluster=scene.cluster.name, topology=scene.topology, picture=tree_picture(scene.topology)
+    )

@@ -1,0 +1,40 @@
+"""Output `kwok`: the cluster's twin, as Nodes for KWOK to simulate."""
+
+from collections.abc import Iterator
+
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import located, yaml_input
+from gitopsgen.formats.names import node_object_name, object_name
+from gitopsgen.model.outputs import KwokOutput, Profile
+from gitopsgen.outputs.parts import File, Part, file_of
+from gitopsgen.outputs.scene import Scene
+
+_PROFILES = "kwok/profiles"
+
+
+def render(options: KwokOutput, scene: Scene) -> Iterator[Part]:
+    profile = options.profile if isinstance(options.profile, Profile) else _named(options.profile, scene)
+    capacity = {"cpu": profile.cpu, "memory": profile.memory, "ephemeral-storage": profile.storage}
+    capacity |= {"pods": str(profile.pods)} | ({"nvidia.com/gpu": str(profile.gpus)} if profile.gpus else {})
+    capacity |= profile.resources
+    for node, place in scene.topology.places.items():
+        name = object_name(node_object_name(node), 253)
+        labels = {
+            "type": "kwok",
+            "kubernetes.io/os": "linux",
+            "kubernetes.io/arch": profile.architecture,
+            **profile.labels,
+            **scene.topology.lock.nodes[node].labels,
+            "kubernetes.io/hostname": object_name(name),
+            **{mark.key: mark.value for mark in scene.marks[node]},
+        }
+        text = scene.templates.document("kwok/node.yaml.j2", node=name, labels=labels, capacity=capacity)
+        yield File(f"kwok/{file_of(place)}.yaml", text)
+
+
+def _named(name: str, scene: Scene) -> Profile:
+    profiles = scene.templates.data(_PROFILES)
+    if name not in profiles:
+        where = scene.cluster.where("outputs", "kwok", "profile")
+        raise InputError(f'{where}: there is no profile "{name}" in templates/{_PROFILES}/{suggestion(name, profiles)}')
+    return located.parse(Profile, yaml_input.load(profiles[name], f"templates/{_PROFILES}/{name}.yaml"))

@@ -1,0 +1,39 @@
+"""What outputs return."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gitopsgen.formats.names import object_name
+from gitopsgen.model.topology import Place
+
+
+class File(NamedTuple):
+    """Text that no Application syncs, by its path below rendered/. Parts with one path are joined in order."""
+
+    path: str
+    text: str
+
+
+class Manifest(NamedTuple):
+    """Kubernetes objects for manifests/OUTPUT/SHARD/FILE.yaml. With no text, it only keeps the shard's folder."""
+
+    output: str
+    shard: int | str
+    file: str = "empty"
+    text: str = ""
+
+
+class NodePatch(NamedTuple):
+    """Something to put on a real Node. All of a Node's patches become one manifest."""
+
+    node: str
+    labels: Mapping[str, str] = {}
+    annotations: Mapping[str, str] = {}
+
+
+Part = File | Manifest | NodePatch
+
+
+def file_of(place: Place) -> str:
+    """Files follow tier-0 groups. The prefix keeps a group named `kustomization` from changing what Argo CD runs."""
+    return f"nodes-{object_name(place.home, 80)}"

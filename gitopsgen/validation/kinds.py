@@ -1,0 +1,104 @@
+"""The kinds of object that we render, each with its schema and the rules that a schema cannot say."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from gitopsgen.formats import names
+from gitopsgen.model.options import is_quantity
+
+_MOST_ANNOTATION_BYTES = 256 * 1024
+_NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
+
+
+class Kind(NamedTuple):
+    schema: str
+    rules: Callable[[Any], Iterable[str]] = lambda _: ()
+
+
+def metadata_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
+    if not names.is_dns_subdomain(metadata["name"]):
+        yield 'a Kubernetes name has only lower-case letters, digits, "." and "-"'
+    if "namespace" in metadata and not names.is_dns_label(metadata["namespace"]):
+        yield f'"{metadata["namespace"]}" is not a valid namespace'
+    yield from label_problems(metadata.get("labels", {}))
+    annotations = metadata.get("annotations", {})
+    yield from (f'"{key}" is not a valid annotation key' for key in annotations if _label_problem(key, ""))
+    if sum(len((key + value).encode()) for key, value in annotations.items()) > _MOST_ANNOTATION_BYTES:
+        yield f"its annotations are larger than {_MOST_ANNOTATION_BYTES:,} bytes"
+
+
+def label_problems(labels: Mapping[str, str]) -> Iterable[str]:
+    return filter(None, map(_label_problem, labels, labels.values()))
+
+
+@lru_cache(maxsize=4096)
+def _label_problem(key: str, value: str) -> str | None:
+    if not names.is_label_key(key):
+        return f'"{key}" is not a valid label key'
+    if not names.is_label_value(value):
+        return f'label {key}: "{value}" is not a valid value: up to 63 letters, digits, ".", "_" and "-"'
+    return None
+
+
+def nfd_label_problems(labels: Mapping[str, str]) -> Iterator[str]:
+    """NFD only logs a label that it will not set, and Argo CD stays green."""
+    yield from label_problems(labels)
+    for key in labels:
+        prefix = "." + key.rpartition("/")[0]
+        if prefix == ".":
+            yield f"NFD would rename the label {key} to feature.node.kubernetes.io/{key}; give the key a prefix"
+        elif prefix.endswith(".kubernetes.io") and not prefix.endswith(
+            (".feature.node.kubernetes.io", ".profile.node.kubernetes.io")
+        ):
+            yield f"NFD does not set labels under kubernetes.io, such as {key}; use another key, or nodeLabels"
+
+
+def _node_feature(feature: Any) -> Iterator[str]:
+    node = feature["metadata"]["labels"][_NFD_NODE_NAME]
+    if feature["metadata"]["name"] == node:
+        yield "this is the name of nfd-worker's own object"
+    yield from nfd_label_problems(feature["spec"].get("labels", {}))
+
+
+def _kwok_node(node: Any) -> Iterator[str]:
+    for section in ("capacity", "allocatable"):
+        for resource, amount in node["status"].get(section, {}).items():
+            if problem := _resource_problem(resource, amount):
+                yield f"status.{section}: {problem}"
+    for taint in node["spec"].get("taints", ()):
+        yield from label_problems({taint["key"]: taint.get("value", "")})
+
+
+@lru_cache(maxsize=256)
+def _resource_problem(resource: str, amount: str) -> str | None:
+    if not names.is_label_key(resource) or not is_quantity(amount):
+        return f'{resource}: "{amount}" is not a resource with a quantity'
+    is_counted = resource == "pods" or ("/" in resource and "kubernetes.io/" not in resource)
+    if is_counted and ("." in amount or amount[-1] in "num"):
+        return f'{resource} must be a whole number, not "{amount}"'
+    return None
+
+
+def _application(application: Any) -> Iterator[str]:
+    spec = application["spec"]
+    path = spec.get("source", {}).get("path", "")
+    if "/manifests/nodeLabels/" in path and not path.endswith("/policy"):
+        if application["metadata"].get("finalizers") or spec["syncPolicy"].get("automated", {}).get("prune"):
+            yield "an Application of Nodes may neither prune nor cascade: that would delete real Nodes"
+        if "ClientSideApplyMigration=false" not in spec["syncPolicy"]["syncOptions"]:
+            yield "without ClientSideApplyMigration=false, the first sync can wipe a Node's own labels and taints"
+    elif path.rstrip("/").endswith(("/rendered", "/manifests", "/manifests/nodeLabels", "/kwok")):
+        yield "its path must be one shard; Nodes need an Application of their own, and the twin is never synced"
+
+
+kwok_node = Kind("kwok-node", _kwok_node)
+
+KINDS = {
+    ("v1", "Node"): Kind("partial-node"),
+    ("nfd.k8s-sigs.io/v1alpha1", "NodeFeature"): Kind("node-feature", _node_feature),
+    ("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureGroup"): Kind("node-feature-group"),
+    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"): Kind("admission-policy"),
+    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"): Kind("admission-policy-binding"),
+    ("argoproj.io/v1alpha1", "Application"): Kind("application", _application),
+}

@@ -1,0 +1,70 @@
+"""Checks files of Kubernetes objects: each object, and what they add up to in an Application."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from gitopsgen.formats import yaml_strict
+from gitopsgen.formats.text import line_at
+from gitopsgen.validation.kinds import KINDS, kwok_node, metadata_problems
+from gitopsgen.validation.schemas import schema_problems
+
+MOST_OBJECTS = 2000  # An Application's status lists each, and must fit in etcd.
+MOST_BYTES = 8_000_000  # Argo CD reads 10 MB of a folder.
+MOST_OBJECT_BYTES = 1_000_000  # etcd takes 1.5 MiB, with what the API server adds.
+_SKIP_MARKER = "+argocd:skip-file-rendering"
+_NODE_FOLDERS = "manifests/nodeLabels/"
+
+
+class ObjectChecker:
+    def __init__(self, rendered: str) -> None:
+        self._rendered = rendered
+        self._seen: dict[tuple[str, ...], str] = {}
+        self._objects: Counter[str] = Counter()
+        self._bytes: Counter[str] = Counter()
+
+    def file_problems(self, path: str, text: str) -> Iterator[str]:
+        name, folder = f"{self._rendered}/{path}", path.rpartition("/")[0]
+        if not path.endswith(".yaml") or path.endswith(("/kustomization.yaml", "/Chart.yaml")):
+            yield f"{name}:1: this file would change how Argo CD reads the folder. `gitopsgen render` removes it."
+            return
+        if _SKIP_MARKER in text:
+            yield f"{name}:{line_at(text, text.index(_SKIP_MARKER))}: Argo CD skips a file that holds {_SKIP_MARKER}"
+        documents = yaml_strict.load_all(text, name)
+        size = len(text.encode())
+        self._objects[folder] += len(documents)
+        self._bytes[folder] += size
+        for line, document in documents:
+            where = f"{name}:{line}"
+            yield from (f"{where}: {problem}" for problem in self._object_problems(path, document, where))
+            if size > MOST_OBJECT_BYTES and len(yaml_strict.quote(document).encode()) > MOST_OBJECT_BYTES:
+                yield f"{where}: the object is larger than the {MOST_OBJECT_BYTES:,} bytes that Kubernetes stores"
+
+    def application_problems(self) -> Iterator[str]:
+        for folder, count in self._objects.items():
+            if not folder.startswith("kwok") and (count > MOST_OBJECTS or self._bytes[folder] > MOST_BYTES):
+                yield (
+                    f"{self._rendered}/{folder}: {count:,} objects in {self._bytes[folder]:,} bytes; an Application "
+                    f"holds at most {MOST_OBJECTS:,} objects in {MOST_BYTES:,} bytes"
+                )
+
+    def _object_problems(self, path: str, document: Any, where: str) -> list[str]:
+        if not isinstance(document, dict):
+            return ["this is not a Kubernetes object"]
+        area = path.partition("/")[0]
+        api_version, kind_name = str(document.get("apiVersion")), str(document.get("kind"))
+        kind = kwok_node if area == "kwok" else KINDS.get((api_version, kind_name))
+        if kind is None or (kind_name == "Application") != (area == "argocd"):
+            return [f"{api_version} {kind_name} does not belong in {area}/; gitopsgen commits only what it can check"]
+        if kind_name == "Node" and area != "kwok" and not path.startswith(_NODE_FOLDERS):
+            return [f"a Node belongs in {_NODE_FOLDERS}, whose Applications never prune"]
+        if problems := schema_problems(kind.schema, document):
+            return problems
+        metadata = document["metadata"]
+        problems = [*metadata_problems(metadata), *kind.rules(document)]
+        first = self._seen.setdefault(
+            (area, api_version, kind_name, metadata.get("namespace"), metadata["name"]), where
+        )
+        if first != where:
+            problems.append(f"it is also defined at {first}")
+        return [f"{kind_name} {metadata['name']}: {problem}" for problem in problems]
