@@ -1,0 +1,52 @@
+"""Options that several verbs take."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from gitopsgen.formats import hostlist
+
+if TYPE_CHECKING:
+    from gitopsgen.publish.checkout import Checkout
+
+Verb = TypeVar("Verb", bound=Callable[..., Any])
+
+repo_option = click.option(
+    "--repo",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The fleet repository. Default: the one around the current folder.",
+)
+cluster_option = click.option(
+    "--cluster", "clusters", multiple=True, metavar="NAME", help="Only this cluster. Repeatable."
+)
+large_change_option = click.option(
+    "--allow-large-change", is_flag=True, help="Go on even if many nodes are removed or moved, or the depth changes."
+)
+
+
+def format_option(*formats: str) -> Callable[[Verb], Verb]:
+    return click.option("--format", "form", type=click.Choice(formats), default=formats[0], show_default=True)
+
+
+def forget_options(verb: Verb) -> Verb:
+    nodes = click.option(
+        "--forget", multiple=True, metavar="NODES", callback=_expanded, help="Stop holding these nodes (a hostlist)."
+    )
+    missing = click.option("--forget-missing", is_flag=True, help="Stop holding every node that is not seen now.")
+    return nodes(missing(verb))
+
+
+def _expanded(_context: click.Context, _option: click.Parameter, hostlists: tuple[str, ...]) -> list[str]:
+    try:
+        return hostlist.expand(",".join(hostlists))
+    except hostlist.HostlistError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def open_checkout(repo: Path | None) -> "Checkout":
+    from gitopsgen.publish.checkout import Checkout
+
+    return Checkout(repo) if repo else Checkout.around(Path.cwd())

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from gitopsgen.cli import options
+from gitopsgen.cli.report import finish, report
+
+
+@click.command("plan")
+@options.repo_option
+@options.cluster_option
+@options.format_option("text", "json")
+@options.large_change_option
+@options.forget_options
+@click.option("--exit-code", is_flag=True, help="Exit with status 3 if there is a change.")
+def command(
+    repo: Path | None,
+    clusters: tuple[str, ...],
+    form: str,
+    allow_large_change: bool,
+    forget: list[str],
+    forget_missing: bool,
+    exit_code: bool,
+) -> None:
+    """Show what reconcile would commit, and write nothing."""
+    from gitopsgen.reconcile import plan
+
+    root = options.open_checkout(repo).root
+    outcomes = plan(root, clusters, allow_large_change=allow_large_change, forget=forget, forget_missing=forget_missing)
+    report(outcomes, form)
+    finish(outcomes, differences_count=exit_code)

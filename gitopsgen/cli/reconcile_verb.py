@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from gitopsgen.cli import options
+from gitopsgen.cli.report import finish, report
+
+
+@click.command("reconcile")
+@options.repo_option
+@options.cluster_option
+@options.format_option("text", "json")
+@options.large_change_option
+@options.forget_options
+def command(
+    repo: Path | None,
+    clusters: tuple[str, ...],
+    form: str,
+    allow_large_change: bool,
+    forget: list[str],
+    forget_missing: bool,
+) -> None:
+    """Discover each cluster, and commit what changed."""
+    from gitopsgen.reconcile import reconcile
+
+    root = options.open_checkout(repo).root
+    outcomes = reconcile(
+        root, clusters, allow_large_change=allow_large_change, forget=forget, forget_missing=forget_missing
+    )
+    report(outcomes, form)
+    finish(outcomes)

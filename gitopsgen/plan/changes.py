@@ -1,0 +1,130 @@
+"""Compares two topologies and two sets of files."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.topology import NOWHERE, Group, Place, Settlement, Topology
+from gitopsgen.model.tree import Files
+
+ChangeKind = Literal["removed", "moved", "added", "extended"]
+CHANGE_KINDS: tuple[ChangeKind, ...] = ("added", "removed", "moved", "extended")
+
+
+@dataclass(frozen=True)
+class NodeChange:
+    """Nodes that change place together. `extended` ones only gain a domain or a path."""
+
+    kind: ChangeKind
+    nodes: tuple[str, ...]
+    before: Place
+    after: Place
+
+
+@dataclass(frozen=True)
+class Rename:
+    kind: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class FileChanges:
+    """Paths from the root of the repository."""
+
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (*self.added, *self.changed, *self.removed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One cluster's change. The terminal report, JSON and the commit message are views of it."""
+
+    cluster: str
+    before: Topology
+    after: Topology
+    changes: tuple[NodeChange, ...]
+    groups_added: tuple[Group, ...]
+    groups_removed: tuple[Group, ...]
+    renames: tuple[Rename, ...]
+    files: FileChanges
+    held: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    large: str | None = None
+    """Why the change is too large to make unattended, if it is."""
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.files.paths)
+
+    def nodes(self, kind: ChangeKind) -> tuple[str, ...]:
+        return tuple(node for change in self.changes if change.kind == kind for node in change.nodes)
+
+
+def compare(cluster: str, before: Topology, settled: Settlement, old_files: Files, new_files: Files) -> Plan:
+    after = settled.topology
+    renames = _renames(before, after)
+    new_names = {(rename.kind, rename.before): rename.after for rename in renames}
+    old = {(group.kind, new_names.get((group.kind, group.name), group.name)): group for group in before.every_group}
+    new = {(group.kind, group.name): group for group in after.every_group}
+    return Plan(
+        cluster,
+        before,
+        after,
+        _node_changes(before, after, new_names),
+        tuple(group for key, group in new.items() if key not in old),
+        tuple(group for key, group in old.items() if key not in new),
+        renames,
+        compare_files(old_files, new_files),
+        settled.held,
+        settled.findings,
+    )
+
+
+def compare_files(old: Files, new: Files) -> FileChanges:
+    return FileChanges(
+        tuple(sorted(new.keys() - old.keys())),
+        tuple(sorted(path for path in old.keys() & new.keys() if old[path] != new[path])),
+        tuple(sorted(old.keys() - new.keys())),
+    )
+
+
+def _renames(before: Topology, after: Topology) -> tuple[Rename, ...]:
+    existing = {group.key for group in before.every_group}
+    keys = (key.partition("/") for key in sorted(before.lock.renames.keys() | after.lock.renames.keys()))
+    renames = (Rename(kind, before.shown(kind, name), after.shown(kind, name)) for kind, _, name in keys)
+    return tuple(item for item in renames if item.before != item.after and f"{item.kind}/{item.before}" in existing)
+
+
+def _node_changes(before: Topology, after: Topology, new_names: dict[tuple[str, str], str]) -> tuple[NodeChange, ...]:
+    together = defaultdict(list)
+    for node in {**before.places, **after.places}:
+        together[before.places.get(node, NOWHERE), after.places.get(node, NOWHERE)].append(node)
+    changes = []
+    for (old, new), nodes in together.items():
+        renamed = Place(
+            tuple(new_names.get(("group", name), name) for name in old.path),
+            new_names.get(("domain", old.domain or ""), old.domain),
+            new_names.get(("subDomain", old.sub_domain or ""), old.sub_domain),
+        )
+        if kind := _kind(renamed, new):
+            changes.append(NodeChange(kind, tuple(nodes), renamed, new))
+    order = ("removed", "moved", "added", "extended")
+    return tuple(sorted(changes, key=lambda change: order.index(change.kind)))
+
+
+def _kind(old: Place, new: Place) -> ChangeKind | None:
+    if NOWHERE in (old, new):
+        return "added" if old == NOWHERE else "removed"
+    # A tier gained or lost at the top moves nobody; the plan reports it once, as a change of depth.
+    shared = min(len(old.path), len(new.path)) or None
+    aspects = ((old.path[:shared], new.path[:shared]), (old.domain, new.domain), (old.sub_domain, new.sub_domain))
+    if any(was and was != now for was, now in aspects):
+        return "moved"
+    return "extended" if any(was != now for was, now in aspects) else None

@@ -1,0 +1,34 @@
+"""When a run must not write."""
+
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.text import counted
+from gitopsgen.model.cluster import Guards
+from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.plan.changes import Plan
+
+
+def check_coverage(guards: Guards, before: Topology, settled: Settlement) -> None:
+    """Discovery that misses most of a cluster says more about discovery than about the cluster."""
+    after = settled.topology
+    remaining = [node for node in before.places if node in after.places and not after.lock.nodes[node].elastic]
+    if len(settled.held) > guards.max_unseen_share * len(remaining):
+        raise DiscoveryError(
+            f"discovery misses {len(settled.held):,} of {counted(len(remaining), 'placed node')} "
+            f"({hostlist.brief(settled.held)}), so it is taken to be incomplete. Nothing was changed. Check the "
+            "source and run again; if they are gone for good, use --forget NODES or --forget-missing."
+        )
+
+
+def why_large(guards: Guards, plan: Plan) -> str | None:
+    before, after = plan.before, plan.after
+    guarded = {node for node in before.places if not after.lock.nodes.get(node, before.lock.nodes[node]).elastic}
+    if guarded and before.depth and after.depth and before.depth != after.depth:
+        return f"the depth changes from {before.depth} to {counted(after.depth, 'tier')}"
+    changed = guarded.intersection((*plan.nodes("removed"), *plan.nodes("moved")))
+    if len(changed) > max(guards.max_changed_nodes, guards.max_changed_share * len(guarded)):
+        return (
+            f"it removes or moves {len(changed):,} of {counted(len(guarded), 'node')} "
+            f"({len(changed) / len(guarded):.0%}; the limit is {guards.max_changed_share * 100:g}%)"
+        )
+    return None

@@ -1,0 +1,45 @@
+"""A plan for programs. Keys are only ever added within one format version."""
+
+from dataclasses import asdict
+from typing import Any
+
+from gitopsgen.model.topology import NOWHERE, Group, Place
+from gitopsgen.plan.changes import CHANGE_KINDS, Plan
+from gitopsgen.plan.wording import consequences, headline
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    return {
+        "changed": plan.has_changes,
+        "summary": headline(plan),
+        "large": plan.large,
+        "placed": len(plan.after.places),
+        "groupsPerTier": plan.after.tier_sizes,
+        "depth": {"before": plan.before.depth, "after": plan.after.depth},
+        "nodes": {
+            **{kind: plan.nodes(kind) for kind in CHANGE_KINDS},
+            "held": plan.held,
+            "unplaced": plan.after.unplaced,
+        },
+        "changes": [
+            {"kind": item.kind, "nodes": item.nodes, "before": place_json(item.before), "after": place_json(item.after)}
+            for item in plan.changes
+        ],
+        "groups": {
+            "added": [group_json(group) for group in plan.groups_added],
+            "removed": [group_json(group) for group in plan.groups_removed],
+            "renamed": [asdict(rename) for rename in plan.renames],
+        },
+        "findings": [asdict(finding) for finding in plan.findings],
+        "consequences": consequences(plan),
+        "files": asdict(plan.files),
+    }
+
+
+def place_json(place: Place) -> dict[str, Any] | None:
+    return None if place == NOWHERE else {"path": place.path, "domain": place.domain, "subDomain": place.sub_domain}
+
+
+def group_json(group: Group) -> dict[str, Any]:
+    tier = {"tier": group.tier} if group.kind == "group" else {}
+    return {"kind": group.kind, "name": group.name, **tier, "parent": group.parent}

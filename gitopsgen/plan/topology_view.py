@@ -1,0 +1,82 @@
+"""A whole topology, or one node's place in it, as `show` prints them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.text import counted
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.topology import NOWHERE, Group, Topology
+from gitopsgen.plan.json_view import group_json, place_json
+from gitopsgen.plan.wording import shape
+
+
+def topology_text(cluster: Cluster, topology: Topology) -> str:
+    lines = [f"{cluster.name}: {shape(topology)}"]
+    for root in topology.roots:
+        lines += _branch(root, topology.groups, "  ")
+    if topology.domains:
+        lines.append("accelerator domains")
+        for domain in topology.domains.values():
+            lines += _branch(domain, topology.sub_domains, "  ")
+    pinned = topology.lock.pins.keys() - topology.excluded
+    for title, nodes in (("pinned", pinned), ("excluded", topology.excluded), ("unplaced", topology.unplaced)):
+        if nodes:
+            lines.append(f"{title}  {hostlist.fold(nodes)}")
+    return "\n".join(lines)
+
+
+def _branch(group: Group, groups: dict[str, Group], indent: str) -> Iterator[str]:
+    line = f"{indent}{group.name}  ({counted(len(group.nodes), 'node')})"
+    yield line if group.children else f"{line}  {hostlist.fold(group.nodes)}"
+    for child in group.children:
+        yield from _branch(groups[child], groups, indent + "  ")
+
+
+def topology_json(cluster: Cluster, topology: Topology) -> dict[str, Any]:
+    def listed(groups: dict[str, Group]) -> list[dict[str, Any]]:
+        return [{**group_json(group), "nodes": group.nodes} for group in groups.values()]
+
+    return {
+        "cluster": cluster.name,
+        "depth": topology.depth,
+        "groupsPerTier": topology.tier_sizes,
+        "groups": listed(topology.groups),
+        "domains": listed(topology.domains),
+        "subDomains": listed(topology.sub_domains),
+        "nodes": {node: place_json(place) for node, place in topology.places.items()},
+        "unplaced": topology.unplaced,
+        "excluded": sorted(topology.excluded),
+    }
+
+
+def node_text(cluster: Cluster, topology: Topology, node: str) -> str:
+    place, found = topology.places.get(node, NOWHERE), topology.discovered[node]
+    rows = [(f"tier {tier}", name) for tier, name in enumerate(place.path)]
+    rows += [(noun, name) for noun, name in (("domain", place.domain), ("sub-domain", place.sub_domain)) if name]
+    rows += [("override", reason) for reason in _reasons(cluster, node)]
+    if node in topology.lock.pins:
+        rows.append(("discovered", ", ".join(filter(None, (*found.path, found.domain, found.sub_domain))) or "nowhere"))
+    return "\n".join([f"{node}: {_state(topology, node)} in {cluster.name}", *(f"  {a:11} {b}" for a, b in rows)])
+
+
+def node_json(cluster: Cluster, topology: Topology, node: str) -> dict[str, Any]:
+    return {
+        "cluster": cluster.name,
+        "node": node,
+        "state": _state(topology, node),
+        **(place_json(topology.places.get(node, NOWHERE)) or {"path": (), "domain": None, "subDomain": None}),
+        "discovered": place_json(topology.discovered[node]),
+        "overrides": _reasons(cluster, node),
+        "elastic": topology.lock.nodes[node].elastic,
+    }
+
+
+def _state(topology: Topology, node: str) -> str:
+    if node in topology.lock.pins:
+        return "excluded" if node in topology.excluded else "pinned"
+    return "placed" if node in topology.places else "unplaced"
+
+
+def _reasons(cluster: Cluster, node: str) -> list[str]:
+    return [override.reason for override in cluster.spec.overrides if node in override.nodes]

@@ -1,0 +1,138 @@
+"""A plan in the operator's words. Every view for people is laid out from these."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitopsgen.formats.text import counted
+from gitopsgen.model.topology import Group, Place, Topology
+from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
+
+_SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~"}
+_NOUNS = {"group": "group", "domain": "domain", "subDomain": "sub-domain"}
+_PAST = {"extended": "given a domain or path"}
+
+
+class Row(NamedTuple):
+    sign: str
+    nodes: tuple[str, ...]
+    text: str
+
+
+def headline(plan: Plan) -> str:
+    parts: list[str] = []
+    for kind in CHANGE_KINDS:
+        if count := len(plan.nodes(kind)):
+            parts.append(f"{f'{count:,}' if parts else counted(count, 'node')} {_PAST.get(kind, kind)}")
+    if plan.renames:
+        parts.append(f"{counted(len(plan.renames), 'name')} changed")
+    if _depth_changes(plan):
+        parts.append(f"depth {plan.before.depth} -> {plan.after.depth}")
+    if not parts and plan.has_changes:
+        parts.append(f"{counted(len(plan.files.paths), 'file')} changed, no node moved")
+    return ", ".join(parts) or "no change"
+
+
+def change_rows(plan: Plan) -> list[Row]:
+    new = {group.key for group in plan.groups_added}
+    gone = {group.key for group in plan.groups_removed}
+    rows = [Row(_SIGNS[change.kind], change.nodes, _change_text(change, new, gone)) for change in plan.changes]
+    rows += [Row("~", (), f"{_NOUNS[item.kind]} {item.before} is now {item.after}") for item in plan.renames]
+    # The rows above name the groups that nodes enter and leave. These are the rest.
+    entered = {key for change in plan.changes if change.kind == "added" for key in _closest_keys(change.after)}
+    left = {key for change in plan.changes if change.kind == "removed" for key in _closest_keys(change.before)}
+    rows += [Row("+", (), f"new {_group_text(group)}") for group in plan.groups_added if group.key not in entered]
+    rows += [Row("-", (), f"{_group_text(group)} goes") for group in plan.groups_removed if group.key not in left]
+    return rows
+
+
+def notice_rows(plan: Plan) -> list[Row]:
+    rows = []
+    if plan.held:
+        rows.append(
+            Row("held", plan.held, f"not seen; {'keeps its' if len(plan.held) == 1 else 'each keeps its'} place")
+        )
+    if plan.after.unplaced:
+        rows.append(Row("unplaced", plan.after.unplaced, "no source gives a place"))
+    return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings]
+
+
+def consequences(plan: Plan) -> list[str]:
+    return list(_consequences(plan))
+
+
+def _consequences(plan: Plan) -> Iterator[str]:
+    files = plan.files
+    if plan.large:
+        yield f"This is a large change: {plan.large}."
+    if _depth_changes(plan):
+        yield "The depth changes, so workloads and scheduler levels that name a tier's label may need an edit."
+    if any("/rendered/slurm/" in path for path in (*files.added, *files.changed)):
+        yield "Slurm needs `scontrol reconfigure`."
+    if gone := [path.rpartition("/")[2].removesuffix(".yaml") for path in files.removed if "/rendered/argocd/" in path]:
+        yield (
+            f"{counted(len(gone), 'Application')} will go ({', '.join(gone[:5])}{', ...' if len(gone) > 5 else ''}); "
+            "what they applied stays in the cluster unless they were set to cascade."
+        )
+    if released := plan.after.lock.released.keys() - plan.before.lock.released.keys():
+        yield (
+            f"Our labels come off {counted(len(released), 'Node')}. Once a Node is deleted, drop its manifest with "
+            "`reconcile --forget`."
+        )
+
+
+def shape(topology: Topology) -> str:
+    """Such as `458 nodes in 25, 4 and 1 groups`."""
+    parts = []
+    if sizes := [f"{size:,}" for size in topology.tier_sizes]:
+        parts.append(
+            f"{', '.join(sizes[:-1])} and {sizes[-1]} groups" if sizes[1:] else counted(len(topology.groups), "group")
+        )
+    if topology.domains:
+        parts.append(counted(len(topology.domains), "domain"))
+    return counted(len(topology.places), "node") + (f" in {'; '.join(parts)}" if parts else "")
+
+
+def _depth_changes(plan: Plan) -> bool:
+    return bool(plan.before.depth and plan.after.depth and plan.before.depth != plan.after.depth)
+
+
+def _closest_keys(place: Place) -> list[str]:
+    names = {"group": "".join(place.path[:1]), "domain": place.domain, "subDomain": place.sub_domain}
+    return [f"{kind}/{name}" for kind, name in names.items() if name]
+
+
+def _change_text(change: NodeChange, new: set[str], gone: set[str]) -> str:
+    if change.kind in ("moved", "extended"):
+        return _move_text(change.before, change.after)
+    parts = []
+    place = change.after if change.kind == "added" else change.before
+    for key in _closest_keys(place):
+        kind, _, name = key.partition("/")
+        if change.kind == "removed":
+            parts.append(f"was in {_NOUNS[kind]} {name}{', which goes' if key in gone else ''}")
+        elif key not in new:
+            parts.append(f"in {_NOUNS[kind]} {name}")
+        else:
+            parts.append(
+                f"new {_NOUNS[kind]} {name}{f' under {place.path[1]}' if kind == 'group' and place.path[1:] else ''}"
+            )
+    return "; ".join(parts)
+
+
+def _move_text(old: Place, new: Place) -> str:
+    parts = []
+    if bool(old.path) != bool(new.path):
+        parts.append(f"{''.join(old.path[:1]) or 'no group'} -> {''.join(new.path[:1]) or 'no group'}")
+    for tier, (was, now) in enumerate(zip(old.path, new.path, strict=False)):
+        if was != now:
+            parts.append(f"{f'with {old.path[tier - 1]}: ' if tier else ''}{was} -> {now}")
+            break
+    for noun, before, after in (("domain", old.domain, new.domain), ("sub-domain", old.sub_domain, new.sub_domain)):
+        if before != after:
+            parts.append(f"{noun} {before or '(none)'} -> {after or '(none)'}")
+    return "; ".join(parts)
+
+
+def _group_text(group: Group) -> str:
+    noun = f"tier-{group.tier} group" if group.tier else _NOUNS[group.kind]
+    return f"{noun} {group.name}{f' under {group.parent}' if group.parent else ''}"

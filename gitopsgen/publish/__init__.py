@@ -1,0 +1,1 @@
+"""The repository: its work tree, its commits, and its forge."""

@@ -1,0 +1,84 @@
+"""`init`: a declaration that works as written and, in a new fleet, the files around it."""
+
+import re
+from pathlib import Path
+
+from gitopsgen.declaration import parse_cluster
+from gitopsgen.discovery import SOURCES
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats.text import read_text
+from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
+from gitopsgen.outputs.templates import Templates
+from gitopsgen.publish.checkout import Checkout, fleet_templates
+from gitopsgen.publish.git import Repository
+
+BOOTSTRAP = "bootstrap.yaml"
+PLACEHOLDER_URL = "https://git.example.com/fleet.git"
+
+
+def init_cluster(
+    checkout: Checkout, name: str, source: str, file: Path | None, nodes: str | None, repo_url: str | None
+) -> tuple[list[str], list[str]]:
+    """The files that it wrote, and what is left for the user to do."""
+    if not is_cluster_name(name):
+        raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
+    if source not in SOURCES:
+        raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
+    paths, templates = Layout(name), Templates(fleet_templates(checkout.work))
+    if checkout.work.read(paths.declaration) is not None:
+        raise InputError(f"{paths.declaration} exists already. Edit it, or choose another name.")
+
+    inputs = _inputs(checkout, paths, source, file, templates)
+    url = repo_url or _origin_url(checkout)
+    text = templates.render(
+        "init/cluster.yaml.j2",
+        name=name,
+        source=source,
+        file=next(iter(inputs), None),
+        nodes=nodes,
+        repo_url=url or PLACEHOLDER_URL,
+    )
+    files = {paths.declaration: text} | {f"{paths.folder}/{base}": content for base, content in inputs.items()}
+    files |= fleet_files(parse_cluster(text, name), templates)
+    new = {path: content for path, content in files.items() if checkout.work.read(path) is None}
+    if checkout.repository is None:
+        Repository.create(checkout.root)
+    checkout.work.write(new)
+
+    steps = [f"Run `gitopsgen plan --cluster {name}` to see the topology, and `gitopsgen reconcile` to commit it."]
+    if url is None:
+        where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
+        steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
+    return list(new), steps
+
+
+def new_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    return folder
+
+
+def fleet_files(cluster: Cluster, templates: Templates) -> dict[str, str]:
+    """What a fleet needs once. They belong to its people from then on."""
+    return {BOOTSTRAP: templates.render("argocd/bootstrap.yaml.j2", argocd=cluster.spec.outputs.argocd)}
+
+
+def _inputs(checkout: Checkout, paths: Layout, source: str, file: Path | None, templates: Templates) -> dict[str, str]:
+    """Input files lie beside the declaration, so that a fresh clone has them."""
+    if file is None:
+        return {"model.yaml": templates.render("init/model.yaml.j2")} if source == "model" else {}
+    beside = checkout.root / paths.folder / file
+    text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
+    path = f"{paths.folder}/{file.name}"
+    if path in (paths.declaration, paths.lock, paths.rendered) or checkout.work.read(path) not in (None, text):
+        raise InputError(f"{path} is taken. Give {file} another name.")
+    return {file.name: text}
+
+
+def _origin_url(checkout: Checkout) -> str | None:
+    url = checkout.repository.ask("config", "remote.origin.url") if checkout.repository else None
+    if not url or not re.match(r"(https?|ssh)://|[\w.-]+@[\w.-]+:", url):
+        return None
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
