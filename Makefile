@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test test-package test-real lint generate
+
+demo: $(INSTALLED)
+	rm -rf build/demo
+	$(BIN)/gitopsgen demo build/demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto
+
+# Builds a wheel, and installs it and the Git URL outside the checkout.
+test-package: $(INSTALLED)
+	$(BIN)/pytest -m packaging
+
+# Needs Debian or Ubuntu, root, and micromamba.
+test-real: $(INSTALLED)
+	.ci/install-programs
+	PATH="$$PATH:/usr/sbin:$(CURDIR)/.tools/bin" $(BIN)/pytest -m real
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/gitopsgen validate
+	$(BIN)/gitopsgen render --check
+
+# Everything in the repository that follows from the code.
+generate: $(INSTALLED)
+	$(BIN)/python -m gitopsgen.declaration.schema > schemas/cluster.schema.json
+	$(BIN)/gitopsgen render
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
