@@ -1,0 +1,27 @@
+# Written by gitopsgen. Edit cluster.yaml instead.
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: "gb200-racks-nodelabels-policy"
+  namespace: "argocd"
+  labels:
+    app.kubernetes.io/managed-by: gitopsgen
+    gitopsgen/cluster: "gb200-racks"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+spec:
+  project: "default"
+  source:
+    repoURL: "https://git.example.com/fleet.git"
+    targetRevision: "HEAD"
+    path: "clusters/gb200-racks/rendered/manifests/nodeLabels/policy"
+  destination:
+    "name": "gb200-racks"
+  syncPolicy:
+    automated:
+      selfHeal: true
+      prune: true
+    syncOptions:
+      - ServerSideApply=true
+      - FailOnSharedResource=true
