@@ -1,0 +1,93 @@
+# Written by gitopsgen. Edit cluster.yaml instead.
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: "gpu-009"
+  annotations:
+    kwok.x-k8s.io/node: fake
+  labels:
+    "type": "kwok"
+    "kubernetes.io/os": "linux"
+    "kubernetes.io/arch": "amd64"
+    "nvidia.com/gpu.present": "true"
+    "nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"
+    "nvidia.com/gpu.count": "8"
+    "kubernetes.io/hostname": "gpu-009"
+    "fabric.topograph.run/tier-0": "su-03-leaf"
+    "fabric.topograph.run/tier-1": "pod-1-spine"
+spec:
+  taints:
+    - {key: kwok.x-k8s.io/node, value: fake, effect: NoSchedule}
+status:
+  capacity: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+  allocatable: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: "gpu-010"
+  annotations:
+    kwok.x-k8s.io/node: fake
+  labels:
+    "type": "kwok"
+    "kubernetes.io/os": "linux"
+    "kubernetes.io/arch": "amd64"
+    "nvidia.com/gpu.present": "true"
+    "nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"
+    "nvidia.com/gpu.count": "8"
+    "kubernetes.io/hostname": "gpu-010"
+    "fabric.topograph.run/tier-0": "su-03-leaf"
+    "fabric.topograph.run/tier-1": "pod-1-spine"
+spec:
+  taints:
+    - {key: kwok.x-k8s.io/node, value: fake, effect: NoSchedule}
+status:
+  capacity: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+  allocatable: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: "gpu-011"
+  annotations:
+    kwok.x-k8s.io/node: fake
+  labels:
+    "type": "kwok"
+    "kubernetes.io/os": "linux"
+    "kubernetes.io/arch": "amd64"
+    "nvidia.com/gpu.present": "true"
+    "nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"
+    "nvidia.com/gpu.count": "8"
+    "kubernetes.io/hostname": "gpu-011"
+    "fabric.topograph.run/tier-0": "su-03-leaf"
+    "fabric.topograph.run/tier-1": "pod-1-spine"
+spec:
+  taints:
+    - {key: kwok.x-k8s.io/node, value: fake, effect: NoSchedule}
+status:
+  capacity: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+  allocatable: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: "gpu-012"
+  annotations:
+    kwok.x-k8s.io/node: fake
+  labels:
+    "type": "kwok"
+    "kubernetes.io/os": "linux"
+    "kubernetes.io/arch": "amd64"
+    "nvidia.com/gpu.present": "true"
+    "nvidia.com/gpu.product": "NVIDIA-H100-80GB-HBM3"
+    "nvidia.com/gpu.count": "8"
+    "kubernetes.io/hostname": "gpu-012"
+    "fabric.topograph.run/tier-0": "su-03-leaf"
+    "fabric.topograph.run/tier-1": "pod-1-spine"
+spec:
+  taints:
+    - {key: kwok.x-k8s.io/node, value: fake, effect: NoSchedule}
+status:
+  capacity: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
+  allocatable: {"cpu": "192", "memory": "2048Gi", "ephemeral-storage": "3800Gi", "pods": "110", "nvidia.com/gpu": "8"}
