@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import located, yaml_input
-from gitopsgen.model.cluster import CLUSTERS, Cluster, Declaration, Layout
+from gitopsgen.model.cluster import CLUSTERS, Cluster, Declaration, Layout, is_cluster_name
 from gitopsgen.model.tree import Tree
 
 # A folder with one of these is a cluster, so a misnamed or lost declaration is reported instead of skipped.
@@ -37,11 +37,9 @@ def load_cluster(tree: Tree, name: str) -> Cluster:
 
 
 def parse_cluster(text: str, name: str) -> Cluster:
-    document = yaml_input.load(text, Layout(name).declaration)
-    declaration = located.parse(Declaration, document)
-    if declaration.metadata.name != name:
-        raise InputError(
-            f'{document.where("metadata", "name")}: the name is "{declaration.metadata.name}" but the folder is '
-            f'"{name}". Make them the same.'
-        )
-    return Cluster(name, declaration.spec, document)
+    document, problems = yaml_input.load_with_problems(text, Layout(name).declaration)
+    match document.value:
+        case {"metadata": {"name": str(written)}} if written != name and is_cluster_name(written):
+            cause = f'the name is "{written}" but the folder is "{name}". Make them the same.'
+            problems.append(yaml_input.Problem(document.line("metadata", "name"), cause))
+    return Cluster(name, located.parse(Declaration, document, problems).spec, document)

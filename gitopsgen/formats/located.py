@@ -1,19 +1,20 @@
 """Checks a YAML document against a pydantic model, and words every error with its file and line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats.yaml_input import Document, Location
+from gitopsgen.formats.yaml_input import Document, Location, Problem
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _EXPECTED = {
     "model_type": "a mapping of keys and values",
     "model_attributes_type": "a mapping of keys and values",
+    "union_tag_not_found": "a mapping of keys and values",
     "dict_type": "a mapping of keys and values",
     "list_type": "a list",
     "tuple_type": "a list",
@@ -27,16 +28,19 @@ _EXPECTED = {
 }
 
 
-def parse(model: type[Model], document: Document) -> Model:
+def parse(model: type[Model], document: Document, known: Sequence[Problem] = ()) -> Model:
+    """`known` holds what the caller has found wrong already; one error reports everything."""
     if document.value is None:
         raise InputError(f"{document.name}:1: the file is empty")
     try:
-        return model.model_validate(document.value)
+        parsed = model.model_validate(document.value)
     except ValidationError as error:
         schema = model.model_json_schema()
-        problems = [_problem(detail, document, schema) for detail in error.errors() if not _follows_on(detail)]
-        by_line = sorted(problems, key=lambda problem: int(problem[0].rpartition(":")[2]))
-        raise InputError(*dict.fromkeys(f"{where}: {cause}" for where, cause in by_line)) from None
+        found = [_problem(detail, document, schema) for detail in error.errors() if not _follows_on(detail)]
+        raise document.refusal([*known, *found]) from None
+    if known:
+        raise document.refusal(known)
+    return parsed
 
 
 def dotted(location: Location) -> str:
@@ -48,29 +52,38 @@ def _follows_on(detail: ErrorDetails) -> bool:
     return detail["type"] == "too_short" and bool(detail["input"])
 
 
-def _problem(detail: ErrorDetails, document: Document, schema: dict[str, Any]) -> tuple[str, str]:
-    kind, context = detail["type"], detail.get("ctx", {})
-    location = _written(detail["loc"], document.value)
-    where, path = document.where(*location), dotted(location).removeprefix("spec.") or "the file"
-    if kind == "missing":
-        return where, f'{path} lacks the key "{detail["loc"][-1]}"'
+def _problem(detail: ErrorDetails, document: Document, schema: dict[str, Any]) -> Problem:
+    kind, location = detail["type"], _written(detail["loc"], document.value)
+    line, path = document.line(*location), dotted(location).removeprefix("spec.") or "the file"
     if kind == "extra_forbidden":
         key, parent = str(location[-1]), dotted(location[:-1]).removeprefix("spec.")
         known = _keys(schema, schema, detail["loc"][:-1])
-        return where, f'unknown key "{key}"{f" in {parent}" if parent else ""}{suggestion(key, known)}'
-    if kind == "union_tag_not_found":
-        return where, f"{path} lacks the key {context['discriminator']}".replace("'", '"')
+        return Problem(line, f'unknown key "{key}"{f" in {parent}" if parent else ""}{suggestion(key, known)}')
     if kind == "union_tag_invalid":
-        key, known = context["discriminator"].strip("'"), context["expected_tags"].replace("'", "").split(", ")
-        return document.where(*location, key), f'unknown {key} "{context["tag"]}"{suggestion(context["tag"], known)}'
-    if kind == "too_short":
-        return where, f"{path} must not be empty"
+        key = detail["ctx"]["discriminator"].strip("'")
+        tag, tags = detail["input"][key], detail["ctx"]["expected_tags"].replace("'", "").split(", ")
+        if isinstance(tag, str):
+            return Problem(document.line(*location, key), f'unknown {key} "{tag}"{suggestion(tag, tags)}')
+        return Problem(document.line(*location, key), f"{path}.{key} must be one of: {', '.join(tags)}")
+    # A key that is written and yet missing has nothing after it.
+    if kind == "too_short" or (kind == "missing" and location[-1:] == detail["loc"][-1:]):
+        return Problem(line, f"{path} must not be empty")
+    return Problem(line, path + _fault(detail))
+
+
+def _fault(detail: ErrorDetails) -> str:
+    """What follows the path in a message."""
+    kind, given = detail["type"], detail["input"]
+    if kind == "missing":
+        return f' lacks the key "{detail["loc"][-1]}"'
+    if kind == "union_tag_not_found" and isinstance(given, dict):
+        return f" lacks the key {detail['ctx']['discriminator']}".replace("'", '"')
     if kind in _EXPECTED:
-        return where, f"{path} must be {_EXPECTED[kind]}, not {_described(detail['input'])}"
+        return f" must be {_EXPECTED[kind]}, not {_described(given)}"
     message = detail["msg"].removeprefix("Value error, ")
     if message.startswith("Input should"):
-        return where, f"{path}{message.removeprefix('Input')}, not {_described(detail['input'])}"
-    return where, f"{path}: {message}"
+        return f" must{message.removeprefix('Input should')}, not {_described(given)}".replace("'", '"')
+    return f": {message}"
 
 
 def _described(value: object) -> str:
@@ -98,8 +111,12 @@ def _keys(root: dict[str, Any], schema: Any, location: Location) -> Iterator[str
         yield from _keys(root, root["$defs"][schema["$ref"].rpartition("/")[2]], location)
     elif location and location[0] in tags:
         yield from _keys(root, {"$ref": tags[location[0]]}, location[1:])
-    elif choices := schema.get("anyOf") or schema.get("oneOf"):
-        for choice in choices:
+    elif "oneOf" in schema:
+        # A union that a function tells apart: the location holds a tag that the schema does not name.
+        for choice in schema["oneOf"]:
+            yield from _keys(root, choice, location[1:])
+    elif "anyOf" in schema:
+        for choice in schema["anyOf"]:
             yield from _keys(root, choice, location)
     elif not location:
         yield from schema.get("properties", ())

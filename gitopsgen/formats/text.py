@@ -48,6 +48,11 @@ def one_line(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+def escaped(text: str) -> str:
+    """For a message that quotes what someone wrote: characters that cannot be seen are spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def is_prompt(line: str) -> bool:
     """A shell prompt or a code fence, which people paste along with a command's output."""
     return _PROMPT.match(line) is not None

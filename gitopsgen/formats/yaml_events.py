@@ -16,8 +16,18 @@ from gitopsgen.formats.text import line_at
 MAX_DEPTH = 64
 
 _MERGE_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
-_BARE_HOSTLIST = re.compile(r"[\w.-]\[[0-9]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u3000]")
+# What a line that the parser stops at most often means. The first match wins.
+_HINTS = (
+    (re.compile(r"^ *\t"), "Indent with spaces, not tabs."),
+    (re.compile(r"^ *```"), "Remove the Markdown code fence."),
+    (
+        re.compile(r"""[\[{]([^"']|"[^"]*"|'[^']*')*?[\w.-]\[[0-9]"""),
+        "Inside [...] or {...}, put a hostlist in quotes.",
+    ),
+    (re.compile(r"\w:[\[{]"), "Put a space after the colon."),
+)
 
 
 def events(text: str, name: str) -> Iterator[Any]:
@@ -42,8 +52,9 @@ def _worded(error: MarkedYAMLError, text: str, name: str) -> str:
     message = f"{name}:{number + 1}: not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line != number:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
-    if lines[number].lstrip(" ").startswith("\t"):
-        return f"{message}. Indent with spaces, not tabs."
-    if _BARE_HOSTLIST.search(lines[number]):
-        return f"{message}. Inside [...] or {{...}}, put a hostlist in quotes."
-    return message
+    # An odd space makes its line plain text, so the parser only stops at a later one.
+    for near in range(number, max(number - 3, -1), -1):
+        if _ODD_SPACE.search(lines[near]):
+            return f"{message}. Line {near + 1} holds a non-breaking or other special space; type a plain one."
+    hint = next((hint for pattern, hint in _HINTS if pattern.search(lines[number][:500])), None)
+    return f"{message}. {hint}" if hint else message

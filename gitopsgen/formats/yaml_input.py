@@ -1,14 +1,14 @@
 """YAML that people write. Scalars stay text, so `0123` and `no` are names until a model asks for a number."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import events as ev
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats.text import check_size
+from gitopsgen.formats.text import check_size, escaped
 from gitopsgen.formats.yaml_events import MAX_DEPTH, events
 
 MAX_BYTES = 32 * 1024**2
@@ -17,6 +17,7 @@ MAX_ALIASED_VALUES = 200_000
 Location = tuple[str | int, ...]
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_CORE_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "seq", "map"))}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,17})\.[0-9]+")
 
@@ -27,20 +28,41 @@ class Plain(str):
     __slots__ = ()
 
 
+class Problem(NamedTuple):
+    line: int
+    cause: str
+
+
 @dataclass(frozen=True)
 class Document:
     name: str
     value: Any
     lines: dict[Location, int]
 
-    def where(self, *location: str | int) -> str:
-        """`file:line` of a value, or of the nearest thing around it that was written."""
+    def line(self, *location: str | int) -> int:
+        """The line of a value, or of the nearest thing around it that was written."""
         while location and location not in self.lines:
             location = location[:-1]
-        return f"{self.name}:{self.lines.get(location, 1)}"
+        return self.lines.get(location, 1)
+
+    def where(self, *location: str | int) -> str:
+        return f"{self.name}:{self.line(*location)}"
+
+    def refusal(self, problems: Iterable[Problem]) -> InputError:
+        by_line = sorted(dict.fromkeys(problems), key=lambda problem: problem.line)
+        return InputError(*(f"{self.name}:{line}: {escaped(cause)}" for line, cause in by_line))
 
 
 def load(text: str, name: str) -> Document:
+    document, problems = load_with_problems(text, name)
+    if problems:
+        raise document.refusal(problems)
+    return document
+
+
+def load_with_problems(text: str, name: str) -> tuple[Document, list[Problem]]:
+    """Reads on past repeated keys and unknown tags, so that a caller can report them along with its own errors."""
+    problems: list[Problem] = []
     check_size(len(text), name, MAX_BYTES)
     stream = events(text, name)
     found = Document(name, None, {})
@@ -48,14 +70,13 @@ def load(text: str, name: str) -> Document:
         if isinstance(event, ev.DocumentStartEvent):
             builder = _Builder(stream, name)
             value = builder.value(next(stream), ())
-            if builder.problems:
-                raise InputError(*builder.problems)
+            problems += builder.problems
             if value is None:
                 continue
             if found.value is not None:
                 raise InputError(f"{name}:{event.start_mark.line + 1}: a second YAML document; this file holds one")
             found = Document(name, value, builder.lines)
-    return found
+    return found, problems
 
 
 def typed(value: Any) -> Any:
@@ -80,7 +101,7 @@ class _Builder:
         self.stream = stream
         self.name = name
         self.lines: dict[Location, int] = {}
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.size = 0
         self.aliased = 0
@@ -91,6 +112,10 @@ class _Builder:
         self.lines.setdefault(location, line)
         if isinstance(event, ev.AliasEvent):
             return self._alias(str(event.anchor), line, len(location))
+        if event.tag not in _CORE_TAGS:
+            self.problems.append(
+                Problem(line, f"the tag {event.tag} means nothing here. Quote text that starts with !.")
+            )
         size_before, deepest_before = self.size, self.deepest
         self.size += 1
         self.deepest = 0
@@ -125,7 +150,7 @@ class _Builder:
                         raise InputError(f"{self.name}:{line}: << merges mappings only")
                     merged = other | merged
             elif key.value in own:
-                self.problems.append(f'{self.name}:{line}: key "{key.value}" is already set on line {first}')
+                self.problems.append(Problem(line, f'key "{key.value}" is already set on line {first}'))
             else:
                 own[key.value] = value
         return merged | own

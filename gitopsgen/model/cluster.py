@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Document
-from gitopsgen.model.options import GroupName, Hosts, Options, Share, Text, text_where
+from gitopsgen.model.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
 from gitopsgen.model.outputs import Outputs
 from gitopsgen.model.sources import AnyInventory, AnySource, DiscoveredInventory
 
@@ -35,7 +35,7 @@ class Override(Options):
     sub_domain: GroupName | None = Field(None, description="The sub-domain to pin them to, or the one to rename.")
     exclude: bool = Field(False, description="Leaves the nodes out of every output.")
     rename: GroupName | None = Field(None, description="The new name.")
-    reason: Text = Field(description="Why, for the next person.")
+    reason: Prose = Field(description="Why, for the next person.")
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -82,17 +82,19 @@ class Spec(Options):
     @classmethod
     def _source_is_implied(cls, value: Any) -> Any:
         if isinstance(value, dict) and "source" not in value:
-            return {"source": "list" if "nodes" in value else "discovered", **value}
+            # `node` and `Nodes` count too, so that the error about them suggests `nodes`.
+            is_list = any(key.lower().startswith("node") for key in value)
+            return {"source": "list" if is_list else "discovered", **value}
         return value
 
 
 class Declaration(Options):
     """A cluster.yaml of gitopsgen."""
 
-    api_version: Literal["gitopsgen/v1"]
-    kind: Literal["Cluster"]
-    metadata: Metadata
-    spec: Spec
+    api_version: Literal["gitopsgen/v1"] = Field(description="The version of this format.")
+    kind: Literal["Cluster"] = Field(description="What the file declares.")
+    metadata: Metadata = Field(description="The cluster's identity.")
+    spec: Spec = Field(description="What to discover and what to render.")
 
 
 @dataclass(frozen=True)

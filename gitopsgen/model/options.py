@@ -36,6 +36,10 @@ def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _unwrapped(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
 def _hosts(hostlists: tuple[str, ...]) -> tuple[str, ...]:
     hosts: list[str] = []
     for text in hostlists:
@@ -68,13 +72,20 @@ def is_quantity(text: str) -> bool:
 
 
 Text = Annotated[str, text_where(lambda text: text.isprintable() and bool(text.strip()), "one line of text")]
+Prose = Annotated[Text, BeforeValidator(_unwrapped)]
+"""Text for people, which they may wrap over several lines."""
 Texts = Annotated[tuple[Text, ...], BeforeValidator(listed), _ONE_OR_MANY]
 Hosts = Annotated[
     tuple[Annotated[str, AfterValidator(_hostlist)], ...], BeforeValidator(listed), AfterValidator(_hosts), _ONE_OR_MANY
 ]
 """One hostlist or several, expanded."""
 Regex = Annotated[str, AfterValidator(_regex)]
-GroupName = Annotated[str, text_where(names.is_group_name, f"a usable name: {_LABEL_RULE}")]
+GroupName = Annotated[
+    str,
+    text_where(lambda text: text != names.NO_TOPOLOGY, "free: it names Slurm's switch for nodes without a place"),
+    text_where(lambda text: not names.overflows_slurm(text), "safe in Slurm: it ends in 20 digits or more"),
+    text_where(names.is_group_name, f"a usable name: {_LABEL_RULE}"),
+]
 LabelKey = Annotated[str, text_where(names.is_label_key, "a Kubernetes label key, such as example.com/rack")]
 LabelValue = Annotated[str, text_where(names.is_label_value, f"a label value: {_LABEL_RULE}")]
 Labels = dict[LabelKey, LabelValue]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from gitopsgen.model.options import Hosts, Labels, Options, Regex, Text, Texts, check_references
 
@@ -27,6 +27,8 @@ class SavedOrRun(Saved):
     def _file_or_command(self) -> Self:
         if self.file and self.command:
             raise ValueError('give "file" or "command", not both')
+        if self.command and (not self.command[0].strip() or "\0" in "".join(self.command)):
+            raise ValueError('"command" must start with a program, and hold no NUL character')
         return self
 
 
@@ -44,7 +46,9 @@ class Elastic(Options):
 
 def _elastic(value: Any) -> Any:
     """`true`, a hostlist and a bare label selector are short for the full form."""
-    if isinstance(value, bool) or (isinstance(value, str) and value.lower() in ("true", "false", "yes", "no")):
+    if isinstance(value, bool) or (
+        isinstance(value, str) and value.lower() in ("true", "false", "yes", "no", "on", "off")
+    ):
         return {"all": value}
     if isinstance(value, str | list):
         return {"nodes": value}
@@ -55,7 +59,7 @@ def _elastic(value: Any) -> Any:
 
 class InventoryOptions(Options):
     elastic: Annotated[
-        Elastic, BeforeValidator(_elastic), WithJsonSchema({"type": ["boolean", "string", "array", "object"]})
+        Elastic, BeforeValidator(_elastic, json_schema_input_type=bool | str | list[str] | dict[str, str] | Elastic)
     ] = Field(
         default_factory=Elastic,
         description="Nodes that come and go without holds or guards: `true`, a hostlist, or a map of Node labels.",

@@ -1,0 +1,60 @@
+import json
+from contextlib import nullcontext
+
+import pytest
+from jsonschema import Draft202012Validator
+from ruamel.yaml import YAML
+
+from gitopsgen.declaration import parse_cluster
+from gitopsgen.declaration.schema import declaration_schema
+from gitopsgen.errors import InputError
+from tests.support.shared import PROJECT
+
+SCHEMA = (PROJECT / "schemas/cluster.schema.json").read_text()
+VALIDATOR = Draft202012Validator(json.loads(SCHEMA))
+SOURCE = {"source": "infiniband", "file": "dump.txt"}
+
+
+def test_the_committed_schema_is_current_and_valid():
+    assert declaration_schema() == SCHEMA, "run `make generate`"
+    Draft202012Validator.check_schema(json.loads(SCHEMA))
+
+
+def test_the_examples_fit_the_schema():
+    examples = list(PROJECT.glob("clusters/*/cluster.yaml"))
+    assert examples
+    for file in examples:
+        VALIDATOR.validate(YAML(typ="safe").load(file))
+
+
+@pytest.mark.parametrize(
+    ("spec", "valid"),
+    [
+        ({"inventory": {"source": "list", "nodes": ["gpu-[001-128]"]}}, True),
+        ({"inventory": {"nodes": "gpu-[1-2]", "elastic": "gpu-2"}}, True),
+        ({"inventory": {"elastic": True}}, True),
+        ({"inventory": {"elastic": {"nodes": ["a"]}}}, True),
+        ({"discovery": [{"source": "model", "file": ["a.yaml", "b.yaml"]}, {"source": "slurm"}]}, True),
+        ({"overrides": [{"nodes": "gpu-007", "group": "su-01", "reason": "recabled"}]}, True),
+        ({"outputs": {"nfd": {}, "nodeLabels": None, "slurm": {"plugin": "topology/tree"}}}, True),
+        ({"outputs": {"kwok": {"profile": "h100"}}}, True),
+        ({"outputs": {"kwok": {"profile": {"cpu": "64", "memory": "2Ti"}}}}, True),
+        ({"outputs": {"argocd": {"repoURL": "https://example.com/f.git", "destination": {"name": "a"}}}}, True),
+        ({"typo": 1}, False),
+        ({"inventory": {"nodes": "a", "typo": 1}}, False),
+        ({"inventory": {"elastic": {"nodes": ["a"], "typo": 1}}}, False),
+        ({"discovery": []}, False),
+        ({"discovery": [SOURCE | {"typo": 1}]}, False),
+        ({"discovery": [SOURCE | {"source": "typo"}]}, False),
+        ({"discovery": [{"source": "model"}]}, False),
+        ({"outputs": {"typo": {}}}, False),
+        ({"outputs": {"slurm": {"typo": 1}}}, False),
+        ({"guards": {"maxUnseenShare": 2}}, False),
+    ],
+)
+def test_the_schema_and_the_loader_agree(spec, valid):
+    spec = {"discovery": [SOURCE], "outputs": {"nfd": {}}} | spec
+    declaration = {"apiVersion": "gitopsgen/v1", "kind": "Cluster", "metadata": {"name": "demo"}, "spec": spec}
+    assert VALIDATOR.is_valid(declaration) == valid
+    with nullcontext() if valid else pytest.raises(InputError):
+        parse_cluster(json.dumps(declaration), "demo")
