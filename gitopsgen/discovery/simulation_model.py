@@ -52,7 +52,7 @@ def _sightings(document: yaml_input.Document) -> dict[str, Sighting]:
     for block in model.blocks:
         path = lineage(block.switch, parents) if block.switch else ()
         layers: list[_Marked] = [*(switches[name] for name in reversed(path) if name in switches), block]
-        labels = {key: value for layer in layers for key, value in layer.labels.items()}
+        labels = dict(sorted({key: value for layer in layers for key, value in layer.labels.items()}.items()))
         notes = {key: value for layer in layers for key, value in layer.annotations.items()}
         sightings |= dict.fromkeys(block.nodes, Sighting(path, notes.get(_DOMAIN), notes.get(_SUB_DOMAIN), labels))
     return sightings
@@ -80,7 +80,8 @@ def _block_problems(model: _Model, parents: dict[str, str], document: yaml_input
     for index, block in enumerate(model.blocks):
         where = document.where("blocks", index)
         if block.switch and block.switch not in known:
-            yield f'{where}: there is no switch "{block.switch}"{suggestion(block.switch, known)}'
+            cause = f'there is no switch "{block.switch}"{suggestion(block.switch, known)}'
+            yield f"{document.where('blocks', index, 'switch')}: {cause}"
         if not block.nodes:
             yield f"{where}: this block has no nodes"
         if twice := [node for node in block.nodes if homes.setdefault(node, index) != index]:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from gitopsgen.errors import InputError
 from gitopsgen.formats import names, yaml_input, yaml_strict
 from gitopsgen.formats.located import dotted
+from gitopsgen.formats.text import escaped
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Location
 from gitopsgen.formats.yaml_strict import quote
@@ -16,6 +17,7 @@ from gitopsgen.model.lock import FORMAT_VERSION, Lock
 
 _HEADER = "# The approved topology, written by gitopsgen. It cannot be made again: neither edit nor delete it."
 _RESTORE = "The lock was left as it is. Restore it from Git: `git log -- {0}`, then `git checkout COMMIT -- {0}`."
+_WORDING = {"unexpected_keyword_argument": "a lock of this format has no such key"}
 _MAX_SHARDS = 1000
 # How many levels of each section are spread over lines; what lies deeper stays on its line.
 _LEVELS = {"facts": 2}
@@ -30,6 +32,9 @@ def dump_lock(lock: Lock) -> str:
     lines = [_HEADER, f"formatVersion: {FORMAT_VERSION}"]
     sections = _adapter().dump_python(lock, mode="json", by_alias=True, exclude_defaults=True)
     sections.pop("shards", None)
+    for node in sections.get("nodes", {}).values():
+        if "labels" in node:
+            node["labels"] = dict(sorted(node["labels"].items()))
     for section, value in sections.items():
         lines += _lines(section, value, _LEVELS.get(section, 1), "")
     # Always there and always last, so that a lock which was cut short shows it.
@@ -60,16 +65,16 @@ def parse_lock(text: str, path: str) -> Lock:
             f"{path}:{documents[0][0]}: this lock has format {version}, from a newer gitopsgen; this one reads format "
             f"{FORMAT_VERSION}. Upgrade gitopsgen. The lock was left as it is."
         )
-    if version != FORMAT_VERSION or content is None or "shards" not in content:
+    if type(version) is not int or version != FORMAT_VERSION or content is None or "shards" not in content:
         raise InputError(f"{path}:1: this is not a whole lock", _RESTORE.format(path))
     try:
         lock = _adapter().validate_python(content)
         problems = list(_broken_invariants(lock))
     except ValidationError as error:
-        problems = [(detail["loc"], detail["msg"]) for detail in error.errors()]
+        problems = [(detail["loc"], _WORDING.get(detail["type"], detail["msg"])) for detail in error.errors()]
     if problems:
         document = yaml_input.load(text, path)
-        worded = [f"{document.where(*location)}: {dotted(location)}: {cause}" for location, cause in problems[:10]]
+        worded = [f"{document.where(*at)}: {escaped(f'{dotted(at)}: {cause}')}" for at, cause in problems[:10]]
         raise InputError(*worded, _RESTORE.format(path))
     return lock
 
@@ -82,7 +87,7 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
         parent = lock.groups.get(group.parent or "")
         if not names.is_group_name(name) or not 0 <= group.tier < MAX_TIERS:
             yield ("groups", name), "not a valid name or tier"
-        elif (group.parent is None) != (group.tier == top) or (group.parent and parent is None):
+        elif (group.parent is None) != (group.tier == top) or (group.parent is not None and parent is None):
             yield ("groups", name), "its parent is missing"
         elif parent and parent.tier != group.tier + 1:
             yield ("groups", name), "its parent is not one tier above it"
@@ -105,5 +110,6 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
     for key, name in lock.renames.items():
         if not names.is_group_name(name):
             yield ("renames", key), "not a valid name"
+    yield from ((("released", name), "not a host name") for name in lock.released if not names.is_host_name(name))
     for section, shards in (("released", lock.released), ("groupShards", lock.group_shards)):
         yield from (((section, key), "no such shard") for key, shard in shards.items() if not 0 <= shard < lock.shards)
