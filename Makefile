@@ -31,6 +31,7 @@ lint: $(INSTALLED)
 # Everything in the repository that follows from the code.
 generate: $(INSTALLED)
 	$(BIN)/python -m gitopsgen.declaration.schema > schemas/cluster.schema.json
+	$(BIN)/python -m gitopsgen.declaration.reference > docs/declaration.md
 	$(BIN)/gitopsgen render
 
 $(INSTALLED): pyproject.toml
