@@ -11,6 +11,7 @@ from gitopsgen.model.slurm_options import SlurmOutput
 FABRIC_LABEL = "fabric.topograph.run/tier-{}"
 DOMAIN_LABEL = "accelerator.topograph.run/domain"
 SUB_DOMAIN_LABEL = "accelerator.topograph.run/sub-domain"
+HOSTNAME_LABEL = "kubernetes.io/hostname"
 
 
 class LabelOptions(Options):
@@ -25,10 +26,14 @@ class LabelOptions(Options):
     )
     trim_tiers: int = Field(0, ge=0, description="How many of the top tiers get no label.")
 
+    def kept_tiers(self, depth: int) -> int:
+        """Tier 0 is never trimmed."""
+        return min(max(depth - self.trim_tiers, 1), depth)
+
     def tier_keys(self, depth: int) -> tuple[str, ...]:
         """The keys that a cluster of this depth is labelled with, closest first."""
         keys = self.fabric_labels or tuple(FABRIC_LABEL.format(tier) for tier in range(depth))
-        return keys[: max(depth - self.trim_tiers, 1)][:depth]
+        return keys[: self.kept_tiers(depth)]
 
     @property
     def domain_key(self) -> str:
@@ -136,7 +141,13 @@ class Outputs(Options):
         source = labels.accelerator_domain_source_label
         if source and labels.accelerator_label:
             raise ValueError("acceleratorLabel and acceleratorDomainSourceLabel both name the domain label; keep one")
-        keys = [*labels.tier_keys(99), labels.domain_key, SUB_DOMAIN_LABEL, *([source] if source else [])]
+        keys = [
+            *labels.tier_keys(99),
+            labels.domain_key,
+            SUB_DOMAIN_LABEL,
+            HOSTNAME_LABEL,
+            *([source] if source else []),
+        ]
         if twice := next((key for key in keys if keys.count(key) > 1), None):
             raise ValueError(f'the label key "{twice}" would have two meanings')
         return self

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from importlib import import_module
 
+from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.assembly import assemble
@@ -23,6 +24,8 @@ OUTPUTS = {
 def render(cluster: Cluster, topology: Topology, fleet_templates: Mapping[str, str]) -> dict[str, str]:
     """Text by path below rendered/. `fleet_templates` has the fleet's own, by path below templates/."""
     scene = Scene(cluster, topology, Templates(fleet_templates))
+    if problems := list(scene.templates.misnamed()):
+        raise InputError(*problems)
     parts: list[Part] = []
     for key, options in cluster.spec.outputs.declared.items():
         if key != "argocd":

@@ -9,8 +9,10 @@ from gitopsgen.outputs.scene import Scene
 
 def render(options: GraphOutput, scene: Scene) -> Iterator[Part]:
     instances = []
+    tiers = scene.label_options.kept_tiers(scene.topology.depth)
     for node, place in sorted(scene.topology.places.items()):
         domains = {scene.label_options.domain_key: place.domain, SUB_DOMAIN_LABEL: place.sub_domain}
         labels = scene.topology.lock.nodes[node].labels | {key: name for key, name in domains.items() if name}
-        instances.append({"id": node, "network_layers": list(place.path), "labels": dict(sorted(labels.items()))})
+        layers = list(place.path[:tiers])
+        instances.append({"id": node, "network_layers": layers, "labels": dict(sorted(labels.items()))})
     yield File("graph.json", scene.templates.render("graph/graph.json.j2", instances=instances))

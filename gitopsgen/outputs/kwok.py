@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import located, yaml_input
 from gitopsgen.formats.names import node_object_name, object_name
-from gitopsgen.model.outputs import KwokOutput, Profile
+from gitopsgen.model.outputs import HOSTNAME_LABEL, KwokOutput, Profile
 from gitopsgen.outputs.parts import File, Part, file_of
 from gitopsgen.outputs.scene import Scene
 
@@ -25,7 +25,7 @@ def render(options: KwokOutput, scene: Scene) -> Iterator[Part]:
             "kubernetes.io/arch": profile.architecture,
             **profile.labels,
             **scene.topology.lock.nodes[node].labels,
-            "kubernetes.io/hostname": object_name(name),
+            HOSTNAME_LABEL: object_name(name),
             **{mark.key: mark.value for mark in scene.marks[node]},
         }
         text = scene.templates.document("kwok/node.yaml.j2", node=name, labels=labels, capacity=capacity)

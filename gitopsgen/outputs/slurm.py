@@ -21,9 +21,9 @@ def _switches(options: SlurmOutput, scene: Scene) -> list[Unit]:
     groups = sorted((group for group in topology.groups.values() if group.tier <= top), key=lambda group: -group.tier)
     switches = [Unit(group.name, "", () if group.tier else group.nodes, group.children) for group in groups]
     if options.common_root and switches:
-        if any(switch.name == options.common_root for switch in switches):
+        if options.common_root in topology.lock.nodes or any(unit.name == options.common_root for unit in switches):
             where = scene.cluster.where("outputs", "slurm", "commonRoot")
-            raise InputError(f"{where}: {options.common_root} is already a group's name. Choose another.")
+            raise InputError(f"{where}: {options.common_root} is already a group's or a host's name. Choose another.")
         roots = tuple(group.name for group in groups if group.tier == top)
         switches.insert(0, Unit(options.common_root, "", children=roots))
     # Slurm runs at most one-node jobs on a node that is in no switch, and dies on a file with no switch.

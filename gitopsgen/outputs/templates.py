@@ -1,7 +1,9 @@
 """Jinja, sandboxed. A fleet's own template replaces the built-in one of the same path."""
 
+import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +22,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from gitopsgen.assets import TEMPLATES
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist, yaml_strict
+
+_CONTENT = re.compile(r"^[ \t]*(?!#|---)\S", re.MULTILINE)
 
 
 def _quote(value: Any) -> str:
@@ -66,7 +70,20 @@ class Templates:
     def document(self, template: str, /, **values: Any) -> str:
         """One YAML document, ready to be joined to others."""
         text = self.render(template, **values)
+        if not _CONTENT.search(text):
+            raise InputError(
+                f"templates/{template}:1: it renders no object, and Argo CD would take that as a removal. "
+                "Delete the file to get the built-in template back."
+            )
         return text if text.startswith("---") else "---\n" + text
+
+    def misnamed(self) -> Iterator[str]:
+        """Fleet files whose paths nearly match a built-in template's, and that would be ignored without a word."""
+        built_in = {path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("*/*.j2")}
+        for name in sorted(self._fleet.keys() - built_in):
+            meant = get_close_matches(name, built_in, n=1, cutoff=0.9)
+            if meant and meant[0] not in self._fleet and not any(name in text for text in self._fleet.values()):
+                yield f'templates/{name}:1: this replaces no built-in template; did you mean "templates/{meant[0]}"?'
 
     def data(self, folder: str) -> dict[str, str]:
         """The YAML files that lie beside templates, such as profiles, by their names without `.yaml`."""

@@ -34,10 +34,13 @@ def assign_shards(lock: Lock, approved: Topology) -> Lock:
     old = {group.key: approved.group_shard(group) for group in approved.every_group}
     group_shards = {key: old[key] for key in keys if key in old}
     group_load = Counter(group_shards.values())
-    for key in keys:
-        if key not in group_shards:
-            group_shards[key] = _with_room(group_load, 1, GROUPS_A_SHARD)
-            group_load[group_shards[key]] += 1
+    for group in topology.every_group:
+        if group.key not in group_shards:
+            # Beside its nodes, so that the groups of a large cluster do not all swell the first shards.
+            beside = shards[group.nodes[0]]
+            shard = beside if group_load[beside] < GROUPS_A_SHARD else _with_room(group_load, 1, GROUPS_A_SHARD)
+            group_shards[group.key] = shard
+            group_load[shard] += 1
 
     return replace(
         lock,

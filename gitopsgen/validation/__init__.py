@@ -1,6 +1,8 @@
 """Reads rendered files back, and refuses what Slurm, Kubernetes or Argo CD would refuse or silently ignore."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from gitopsgen.errors import InputError, RenderError
@@ -10,6 +12,8 @@ from gitopsgen.validation.schemas import schema_problems
 from gitopsgen.validation.slurm import slurm_problems
 
 _OBJECT_FOLDERS = ("manifests/", "argocd/", "kwok/")
+_PLACE = re.compile(r"^\S+:\d+: ([A-Z]\w+ \S+: )?")
+_NEXT = "Fix the cause in cluster.yaml, its input files or templates/. `gitopsgen render` undoes hand edits."
 
 
 def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
@@ -27,8 +31,18 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
                 problems += _graph_problems(text, name)
         except InputError as error:
             problems += error.problems
-    if problems := [*problems, *objects.application_problems()]:
-        raise RenderError(*problems)
+    problems += objects.size_problems()
+    if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None)):
+        raise RenderError(*_once_each(problems), _NEXT)
+
+
+def _once_each(problems: list[str]) -> Iterator[str]:
+    """One fault in a template shows in every node's object, and would bury the others."""
+    by_cause = defaultdict(list)
+    for problem in problems:
+        by_cause[_PLACE.sub("", problem)].append(problem)
+    for first, *others in by_cause.values():
+        yield f"{first} (and {len(others):,} more like it)" if others else first
 
 
 def _graph_problems(text: str, name: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from gitopsgen.model.options import is_quantity
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
+_HOOKS = ("argocd.argoproj.io/hook", "helm.sh/hook")
 
 
 class Kind(NamedTuple):
@@ -58,7 +59,29 @@ def _node_feature(feature: Any) -> Iterator[str]:
     node = feature["metadata"]["labels"][_NFD_NODE_NAME]
     if feature["metadata"]["name"] == node:
         yield "this is the name of nfd-worker's own object"
+    if not node or feature["spec"]["features"]["attributes"]["system.name"]["elements"].get("nodename") != node:
+        yield f"the label {_NFD_NODE_NAME} and the attribute system.name/nodename must both name the Node"
     yield from nfd_label_problems(feature["spec"].get("labels", {}))
+
+
+def _partial_node(node: Any) -> Iterator[str]:
+    for key in _HOOKS:
+        if key in node["metadata"]["annotations"]:
+            yield f"the annotation {key} makes it a hook, which Argo CD deletes and creates again"
+
+
+def _policy(policy: Any) -> Iterator[str]:
+    spec = policy["spec"]
+    rules = [rule for rule in spec["matchConstraints"]["resourceRules"] if "nodes" in rule["resources"]]
+    guarded = {operation for rule in rules for operation in rule["operations"]}
+    if spec["failurePolicy"] != "Fail" or not guarded >= {"CREATE", "DELETE"}:
+        yield "to guard real Nodes it needs failurePolicy Fail, and must match CREATE and DELETE of nodes"
+
+
+def _binding(binding: Any) -> Iterator[str]:
+    actions = binding["spec"]["validationActions"]
+    if "Deny" not in actions or "Warn" in actions or len(set(actions)) != len(actions):
+        yield "to guard real Nodes, validationActions must be [Deny] or [Deny, Audit]"
 
 
 def _kwok_node(node: Any) -> Iterator[str]:
@@ -75,7 +98,7 @@ def _resource_problem(resource: str, amount: str) -> str | None:
     if not names.is_label_key(resource) or not is_quantity(amount):
         return f'{resource}: "{amount}" is not a resource with a quantity'
     is_counted = resource == "pods" or ("/" in resource and "kubernetes.io/" not in resource)
-    if is_counted and ("." in amount or amount[-1] in "num"):
+    if is_counted and ("." in amount or "-" in amount or amount[-1] in "num"):
         return f'{resource} must be a whole number, not "{amount}"'
     return None
 
@@ -88,17 +111,17 @@ def _application(application: Any) -> Iterator[str]:
             yield "an Application of Nodes may neither prune nor cascade: that would delete real Nodes"
         if "ClientSideApplyMigration=false" not in spec["syncPolicy"]["syncOptions"]:
             yield "without ClientSideApplyMigration=false, the first sync can wipe a Node's own labels and taints"
-    elif path.rstrip("/").endswith(("/rendered", "/manifests", "/manifests/nodeLabels", "/kwok")):
-        yield "its path must be one shard; Nodes need an Application of their own, and the twin is never synced"
+    elif path.endswith("/manifests/nodeLabels/policy") and application["metadata"].get("finalizers"):
+        yield "the policy's Application may not cascade: the policy guards Nodes that outlive it"
 
 
 kwok_node = Kind("kwok-node", _kwok_node)
 
 KINDS = {
-    ("v1", "Node"): Kind("partial-node"),
+    ("v1", "Node"): Kind("partial-node", _partial_node),
     ("nfd.k8s-sigs.io/v1alpha1", "NodeFeature"): Kind("node-feature", _node_feature),
     ("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureGroup"): Kind("node-feature-group"),
-    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"): Kind("admission-policy"),
-    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"): Kind("admission-policy-binding"),
+    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"): Kind("admission-policy", _policy),
+    ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"): Kind("admission-policy-binding", _binding),
     ("argoproj.io/v1alpha1", "Application"): Kind("application", _application),
 }

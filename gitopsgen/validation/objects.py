@@ -1,6 +1,6 @@
 """Checks files of Kubernetes objects: each object, and what they add up to in an Application."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +14,7 @@ MOST_BYTES = 8_000_000  # Argo CD reads 10 MB of a folder.
 MOST_OBJECT_BYTES = 1_000_000  # etcd takes 1.5 MiB, with what the API server adds.
 _SKIP_MARKER = "+argocd:skip-file-rendering"
 _NODE_FOLDERS = "manifests/nodeLabels/"
+_POLICY_FOLDER = "manifests/nodeLabels/policy"
 
 
 class ObjectChecker:
@@ -22,6 +23,9 @@ class ObjectChecker:
         self._seen: dict[tuple[str, ...], str] = {}
         self._objects: Counter[str] = Counter()
         self._bytes: Counter[str] = Counter()
+        self._synced_by: defaultdict[str, list[str]] = defaultdict(list)
+        self._policies: set[str] = set()
+        self._bound: set[str] = set()
 
     def file_problems(self, path: str, text: str) -> Iterator[str]:
         name, folder = f"{self._rendered}/{path}", path.rpartition("/")[0]
@@ -40,7 +44,22 @@ class ObjectChecker:
             if size > MOST_OBJECT_BYTES and len(yaml_strict.quote(document).encode()) > MOST_OBJECT_BYTES:
                 yield f"{where}: the object is larger than the {MOST_OBJECT_BYTES:,} bytes that Kubernetes stores"
 
-    def application_problems(self) -> Iterator[str]:
+    def wiring_problems(self, has_applications: bool) -> Iterator[str]:
+        """What no one object shows. It means something only once every object has passed."""
+        shards = [f"{self._rendered}/{folder}" for folder in self._objects if folder.startswith("manifests/")]
+        for path, (first, *others) in self._synced_by.items():
+            if path not in shards:
+                yield (
+                    f"{first}: its path must be one shard, {self._rendered}/manifests/OUTPUT/SHARD; Nodes need an "
+                    "Application of their own, and the twin is never synced"
+                )
+            yield from (f"{other}: the Application at {first} syncs the same path" for other in others)
+        if has_applications:
+            yield from (f"{shard}: no Application syncs it" for shard in shards if shard not in self._synced_by)
+        if any(folder.startswith(_NODE_FOLDERS) for folder in self._objects) and not self._policies & self._bound:
+            yield f"{self._rendered}/{_POLICY_FOLDER}: real Nodes need the admission policy and a binding that names it"
+
+    def size_problems(self) -> Iterator[str]:
         for folder, count in self._objects.items():
             if not folder.startswith("kwok") and (count > MOST_OBJECTS or self._bytes[folder] > MOST_BYTES):
                 yield (
@@ -56,8 +75,8 @@ class ObjectChecker:
         kind = kwok_node if area == "kwok" else KINDS.get((api_version, kind_name))
         if kind is None or (kind_name == "Application") != (area == "argocd"):
             return [f"{api_version} {kind_name} does not belong in {area}/; gitopsgen commits only what it can check"]
-        if kind_name == "Node" and area != "kwok" and not path.startswith(_NODE_FOLDERS):
-            return [f"a Node belongs in {_NODE_FOLDERS}, whose Applications never prune"]
+        if kind_name == "Node" and area != "kwok" and not _holds_nodes(path):
+            return [f"a Node belongs in a numbered shard of {_NODE_FOLDERS}, whose Applications never prune"]
         if problems := schema_problems(kind.schema, document):
             return problems
         metadata = document["metadata"]
@@ -67,4 +86,14 @@ class ObjectChecker:
         )
         if first != where:
             problems.append(f"it is also defined at {first}")
+        if kind_name == "Application":
+            self._synced_by[document["spec"]["source"]["path"]].append(where)
+        elif kind_name == "ValidatingAdmissionPolicy":
+            self._policies.add(metadata["name"])
+        elif kind_name == "ValidatingAdmissionPolicyBinding":
+            self._bound.add(document["spec"]["policyName"])
         return [f"{kind_name} {metadata['name']}: {problem}" for problem in problems]
+
+
+def _holds_nodes(path: str) -> bool:
+    return path.startswith(_NODE_FOLDERS) and not path.startswith(_POLICY_FOLDER)

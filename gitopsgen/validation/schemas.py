@@ -22,8 +22,12 @@ def _fast(name: str) -> Any:
     return jsonschema_rs.validator_for(_load(f"{name}.schema.json"), retriever=lambda _: _load(_COMMON))
 
 
+def fits(name: str, value: Any) -> bool:
+    return bool(_fast(name).is_valid(value))
+
+
 def schema_problems(name: str, value: Any) -> list[str]:
-    if _fast(name).is_valid(value):
+    if fits(name, value):
         return []
     from jsonschema import Draft202012Validator
     from referencing import Registry, Resource
