@@ -39,12 +39,16 @@ def run_command(command: Sequence[str], folder: Path, seconds: float, name: str)
         finally:
             if process.returncode is None:
                 # The whole group, or an ssh that the command started would outlive it.
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
+                # One that became root through sudo is out of our reach, and the time limit is still the news.
+                with suppress(PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                    process.wait()
         output.seek(0)
         errors.seek(0)
         warnings = errors.read().decode(errors="replace")
         if process.returncode:
-            said = one_line(" ".join(warnings.strip().splitlines()[-3:]))[-400:] or "it gave no reason"
+            # Through a terminal, as with `ssh -tt`, complaints arrive on standard output.
+            reason = warnings.strip() or output.read()[-400:].decode(errors="replace")
+            said = one_line(" ".join(reason.strip().splitlines()[-3:]))[-400:] or "it gave no reason"
             raise DiscoveryError(f'"{command[0]}" failed with status {process.returncode}: {said}')
         return decode(output.read(), name), warnings

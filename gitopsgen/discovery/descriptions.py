@@ -7,10 +7,14 @@ from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
 
 _FACTORY = re.compile(
-    r"Mellanox Technologies|NVIDIA Corp|^MT\d+ \w|^(ConnectX|BlueField|InfiniHost|Infiniscale|QLogic|SilverStorm)\b"
-    r"|^Voltaire .*(HCA|switch$)|^(HCA-\d+|mlx\d_\d+|hfi1_\d+|Quantum(-\d)?|Infiniband \w+)$",
+    r"Mellanox Technologies|NVIDIA Corp|^MT\d{4,} \w|Infiniband (HCA|switch$)|Omni-?Path|Channel Adapter"
+    r"|^(ConnectX|BlueField|InfiniHost|Infiniscale)(-\w{1,3}|\d)?( |$)|^(QLogic|SilverStorm|Topspin|Cornelis) "
+    r"|^Voltaire .*(HCA|switch$)|^(Quantum(-?\d)?|Infiniband \w+)$",
     re.IGNORECASE,
 )
+_DEVICE = re.compile(r"mlx\d_\w+|HCA-\d+|hfi1_\d+|(qib|mthca)\d+|ib(P\d+)?p\d+s\d+(f\d+)?")
+# A switch may well be called `Cisco row 4`, but a host is not called `Cisco` with an adapter `row 4`.
+_VENDOR = re.compile(r"(Mellanox|NVIDIA|Intel|Cisco|HPE?|IBM|Sun|SUN|Oracle|Dell|Huawei|Bull|Atos) ")
 # What an installer calls a machine that nobody has named yet.
 _DEFAULT_HOSTS = frozenset({"", "localhost", "ubuntu", "debian", "fedora", "(none)", "none", "unknown", "%h"})
 _MANAGED_SWITCH = re.compile(r"MF\d+;([^:]+):[^/]*(?:/([LS]\d+))?(?:/U(\d+))?")
@@ -18,7 +22,7 @@ _MANAGED_SWITCH = re.compile(r"MF\d+;([^:]+):[^/]*(?:/([LS]\d+))?(?:/U(\d+))?")
 
 def is_aggregation_node(description: str) -> bool:
     """SHARP's end point inside a switch, which looks like an adapter."""
-    return "Aggregation Node" in description
+    return "aggregation node" in description.lower()
 
 
 def split_adapter(description: str) -> tuple[str | None, str]:
@@ -26,8 +30,10 @@ def split_adapter(description: str) -> tuple[str | None, str]:
     host, _, adapter = description.strip().partition(" ")
     if host.lower().partition(".")[0] in _DEFAULT_HOSTS:
         return None, adapter.strip()
-    # The usual `host mlx5_0` needs no closer look.
-    if not adapter.startswith("mlx") and _FACTORY.search(description.strip()):
+    # What stands before a device's name is a host, even one that is called `bluefield-1` or `mt4001`.
+    if _DEVICE.fullmatch(adapter):
+        return host, adapter
+    if _FACTORY.search(description.strip()) or _VENDOR.match(description) or _DEVICE.fullmatch(description.strip()):
         return None, ""
     return host, adapter.strip()
 

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from gitopsgen.discovery.context import Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import line_at, one_line
+
+MAX_SCANS = 64
 
 
 class Port(NamedTuple):
@@ -35,23 +38,38 @@ class Scan:
 
 
 # Each starts at a line break, so that the search can skip from line to line. Pasting turns tabs into any or no space.
-_RECORD = re.compile(r'\n[ \t\xa0]*(?:Switch|Ca|Rt|\?\?\?)[ \t\xa0]*\d+[ \t\xa0]*"([^"\n]+)"([^\n]*)')
+_RECORD = re.compile(r'\n[ \t]*+(?:Switch|Ca|Rt|\?\?\?)[ \t]*\d+[ \t]*"([^"\n]+)"([^\n]*)')
+# A broken line matches too, with no peer.
 _PORT = re.compile(
-    r'\n[ \t\xa0]*\[(\d+)\][^"\n]*"([^"\n]+)"\[(\d+)\](?:\[ext \d+\])? ?(?:\((\w+)\))?(?:[^"\n]*"([^\n]*)")?'
+    r'\n[ \t]*+\[(\d+)\](?:[^"\n]*+"([^"\n]++)"\[(\d+)\]'
+    r'(?:\[ext \d+\])? ?(?:\((\w+)\))?[^"\n]*+(?:"(.*)"|(?!"))|)'
 )
-_PORT_START = re.compile(r"\n[ \t\xa0]*\[\d+\]")
+_HEADER = re.compile(r"# Topology file: generated")
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
-_END = r"(SW|CA|RT|\?\?)[ \t]+\d+[ \t]+(\d+)[ \t]+0x([0-9a-fA-F]{16})"
-_LISTED_PORT = re.compile(rf"[ \t]*{_END}[^\n']*?(?: - {_END}[ \t]*\( *'(.*?)' - '(.*)' *\)|'(.*)')[ \t]*")
+_END = r"(SW|CA|RT|\?\?)[ \t]+\d+[ \t]+(\d{1,3})[ \t]+0x([0-9a-fA-F]{16})"
+_LISTED_PORT = re.compile(rf"[ \t]*{_END}[^\n'(]*?(?: - {_END}[ \t]*\( *'(.*?)' - '(.*)' *\)|'(.*)')[ \t]*")
 _LISTED_START = re.compile(r"^[ \t]*(?:SW|CA|RT)[ \t]+\d.*", re.MULTILINE)
 _LETTERS = {"SW": "S", "CA": "H", "RT": "R", "??": "?"}
 _RATE = re.compile(r"(\dx(?:[A-Z]DR|\?\?\?)|\?\?[A-Z?]{3})[^\"]*$")
-_COMPLAINTS = ("bad status", "timed out", "ibwarn:", "iberror:", "ibpanic:")
+_COMPLAINTS = ("bad status", "timed out", "ibwarn:", "iberror:", "ibpanic:", ".c:")
 _FAILURE = re.compile(r"bad status|timed out|timeout|fail|iberror|ibpanic", re.IGNORECASE)
 
 
+def parse_all(reply: Reply) -> list[Scan]:
+    """A loop over a host's adapters prints one scan after another, and they may be of different fabrics."""
+    starts = [0, *[header.start() for header in _HEADER.finditer(reply.text)][1:]]
+    if len(starts) > MAX_SCANS:
+        raise DiscoveryError(f"{reply.name}: it holds more scans than the limit of {MAX_SCANS}")
+    scans = []
+    for start, end in pairwise([*starts, len(reply.text)]):
+        # Blank lines stand in for the earlier scans, so that messages give the file's own line numbers.
+        text = "\n" * reply.text.count("\n", 0, start) + reply.text[start:end]
+        scans.append(parse(Reply(reply.name, text, "" if start else reply.warnings)))
+    return scans
+
+
 def parse(reply: Reply) -> Scan:
-    text = "\n" + reply.text
+    text = "\n" + reply.text.replace("\xa0", " ")
     scan = _parse_records(text, reply.name) if _RECORD.search(text) else _parse_port_list(text, reply.name)
     failures = [f"{reply.name}:{line}: {said}" for line, said in _failures(reply.text)]
     failures += [f"{reply.name}: {said}" for _, said in _failures(reply.warnings)]
@@ -68,7 +86,7 @@ def _no_switch(reply: Reply) -> str:
         return f"{reply.name}:1: this lists nodes and no cables. Run ibnetdiscover without -l, -H, -S or -R."
     return (
         f"{reply.name}:1: there is no switch in it. Either this is not ibnetdiscover's output, the scan is cut short, "
-        "or the host that ran it is off the fabric."
+        "or the host that ran it is off the fabric or cabled straight to another host."
     )
 
 
@@ -79,7 +97,7 @@ def _failures(text: str) -> Iterator[tuple[int, str]]:
             end = text.find("\n", at) % (len(text) + 1)
             line = text[text.rfind("\n", 0, at) + 1 : end]
             # A description may hold any words.
-            if _FAILURE.search(line) and not re.match(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA).*["']""", line):
+            if _FAILURE.search(line) and not re.match(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA|RT|DR path).*["']""", line):
                 said = one_line(line.strip())[:200]
                 yield line_at(text, at), f'the scan is incomplete: a query failed or timed out ("{said}")'
                 return
@@ -90,20 +108,20 @@ def _parse_records(text: str, name: str) -> Scan:
     """Cables are read from the switches' records, where --node-name-map also renames adapters."""
     records = list(_RECORD.finditer(text))
     switches: dict[str, Switch] = {}
-    gaps = []
+    gaps: list[str] = []
     for index, record in enumerate(records):
         if record[1][0] != "S" or record[1] in switches:
             continue
         start, end = record.end(), records[index + 1].start() if index + 1 < len(records) else len(text)
         before = text[max(record.start() - 300, records[index - 1].end() if index else 0) : record.start()]
-        ports = list(map(Port._make, _PORT.findall(text, start, end)))
+        ports = [tuple.__new__(Port, fields) for fields in _PORT.findall(text, start, end)]  # Port._make is slower.
         description = record[2].partition('"')[2].rpartition('"')[0]
         switches[record[1]] = Switch(description, "".join(_SYSTEM.findall(before)[-1:]), ports)
-        if len(ports) != len(_PORT_START.findall(text, start, end)):
-            broken = next(
-                at.start() for at in _PORT_START.finditer(text, start, end) if not _PORT.match(text, at.start())
-            )
-            gaps.append(f"{name}:{line_at(text, broken)}: this line is cut short, so the scan is incomplete")
+        if not all(port.peer for port in ports):
+            ports[:] = [port for port in ports if port.peer]
+            broken = next(port.start() for port in _PORT.finditer(text, start, end) if not port[2])
+            if not gaps:
+                gaps.append(f"{name}:{line_at(text, broken)}: this line is cut or wrapped; the scan is incomplete")
 
     recorded = {record[1] for record in records}
     if lost := {port.peer for switch in switches.values() for port in switch.ports} - recorded:
@@ -120,15 +138,19 @@ def _cut_in_last_record(text: str, records: list[re.Match[str]], switches: dict[
     last = records[-1]
     tail = text[last.end() :]
     listed = _PORT.findall(tail)
+    if last[1] in switches and not listed:
+        return f"the record of {last[1]} has no port"
     expected = {port.peer_port for switch in switches.values() for port in switch.ports if port.peer == last[1]}
-    if missing := expected - {port[0] for port in listed}:
+    # With adapters listed first, only they may tell of a switch's last ports, or of whole switches.
+    ends = {(port[2], port[3]) for port in _PORT.finditer(text) if port[2]} if last[1] in switches else set()
+    expected |= {number for peer, number in ends if peer == last[1]}
+    if missing := expected - {port[0] for port in listed if port[1]}:
         return f"the record of {last[1]} ends before port {min(missing, key=int)}"
-    # With adapters listed first, a cut can take whole switches that no other switch leads to.
-    if last[1] in switches and (lost := {port[2] for port in _PORT.finditer(text) if port[2][0] == "S"} - {*switches}):
+    if lost := {peer for peer, _ in ends if peer[0] == "S"} - {*switches}:
         return f"{min(lost)} has no record"
-    first, final_line = _PORT.search(text), tail.rpartition("\n")[2]
+    first, final_line = _PORT.search(text), tail.rstrip().rpartition("\n")[2]
     shows_rates = first and _RATE.search(text[first.start() + 1 :][:400].partition("\n")[0])
-    if shows_rates and _PORT_START.match("\n" + final_line) and not _RATE.search(final_line):
+    if shows_rates and _PORT.match("\n" + final_line) and not _RATE.search(final_line):
         return "the last line stops midway"
     return None
 
@@ -137,6 +159,8 @@ def _parse_port_list(text: str, name: str) -> Scan:
     switches: dict[str, Switch] = {}
     gaps = []
     ends: dict[tuple[str, str], tuple[tuple[str, str], int]] = {}
+    numbers: dict[str, list[int]] = {}
+    node = ""
     for line in _LISTED_START.finditer(text):
         found = _LISTED_PORT.fullmatch(line[0])
         if not found:
@@ -146,6 +170,7 @@ def _parse_port_list(text: str, name: str) -> Scan:
         node = f"{_LETTERS[kind]}-{guid.lower()}"
         if kind == "SW":
             switches.setdefault(node, Switch(description or alone or ""))
+            numbers.setdefault(node, []).append(int(number))
         if peer_kind:
             peer = f"{_LETTERS[peer_kind]}-{peer_guid.lower()}"
             if kind == "SW" and (node, number) not in ends:
@@ -158,4 +183,8 @@ def _parse_port_list(text: str, name: str) -> Scan:
                 "the scan is cut short and incomplete"
             )
             break
+    # A switch's ports count down to 1, cabled or not. The lost ones may be all that led to the rest of the fabric.
+    if node in numbers and 1 < numbers[node][-1] == min(numbers[node]):
+        where = f"{name}:{line_at(text, len(text.rstrip())) - 1}"
+        gaps.append(f"{where}: the ports of {node} stop at {numbers[node][-1]}; the scan is cut short and incomplete")
     return Scan(switches, gaps)

@@ -1,7 +1,10 @@
 """Source `infiniband`: one or several scans of a fabric by ibnetdiscover."""
 
+import gc
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gitopsgen.discovery import descriptions, ibnetdiscover
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
@@ -12,13 +15,36 @@ from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import InfinibandSource
 
-_MAP_LINE = re.compile(r'\s*"?(?:[HSR]-|0x)?([0-9a-f:]{1,23})"?[\s,]+(?:"([^"]+)"|([^#"]+?))\s*(?:#.*)?', re.IGNORECASE)
+# A GUID with no prefix must be long, or a host such as `c01` in the wrong column would pass for one.
+_MAP_LINE = re.compile(
+    r'\s*"?(?:[HSR]-|0x|(?=[0-9a-f:]{11}))([0-9a-f][0-9a-f:]{0,22})"?[\s,;]+'
+    r'(?:"\s*([^"\s][^"]*)"|([^#",;\s][^#",]*?))[\s,;]*(?:#.*)?',
+    re.IGNORECASE,
+)
+_MAP_HEADING = re.compile(r'\W*[a-z_ ]*guid\b[a-z_\s,;"-]*', re.IGNORECASE)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large dump makes half a million tuples and no cycle. Searching them for one takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read(options: InfinibandSource, context: Context) -> Answer:
     names = _name_map(context.read(options.name_map)) if options.name_map else {}
     findings: list[Finding] = []
-    scans = {reply.name: ibnetdiscover.parse(reply) for reply in context.replies(options)}
+    scans = {
+        f"{reply.name} (scan {number})" if number > 1 else reply.name: scan
+        for reply in context.replies(options)
+        for number, scan in enumerate(ibnetdiscover.parse_all(reply), 1)
+    }
     for scan in scans.values():
         if scan.gaps and not options.accept_incomplete:
             raise DiscoveryError(f'{scan.gaps[0]}. Run it again; "acceptIncomplete: true" would use it as it is.')
@@ -50,10 +76,11 @@ def _name_map(reply: Reply) -> dict[int, str]:
     names: dict[int, str] = {}
     problems = []
     for number, line in enumerate(reply.text.split("\n"), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+        line = " ".join(line.split())
+        if not line.strip(",; ") or line.startswith("#") or (not names and _MAP_HEADING.fullmatch(line[:500])):
             continue
         entry = _MAP_LINE.fullmatch(line) if len(line) < 500 else None
-        if not entry or not entry[1].strip(":"):
+        if not entry:
             problems.append(f"{reply.name}:{number}: expected a GUID and a name, such as 0x0002c90300080e84 gpu-001")
         elif names.setdefault(guid := int(entry[1].replace(":", ""), 16), name := entry[2] or entry[3]) != name:
             problems.append(f"{reply.name}:{number}: this GUID is already named {names[guid]}")
