@@ -75,7 +75,6 @@ def _add_cables(answer: Answer, topology: SlurmTopology) -> None:
     cabling = answer.cabling = answer.cabling or Cabling()
     for unit in topology.units:
         cabling.switches[unit.name] = unit.name
-        cabling.cables += [HostCable(node, "", unit.name, "") for node in unit.nodes]
+        unplaced = [node for node in unit.nodes if not answer.sightings.setdefault(node, Sighting()).path]
+        cabling.cables += [HostCable(node, "", unit.name, "") for node in unplaced]
         cabling.links += [Link(unit.name, "", child, "") for child in unit.children if child != NO_TOPOLOGY]
-        for node in unit.nodes:
-            answer.sightings.setdefault(node, Sighting())

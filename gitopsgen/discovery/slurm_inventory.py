@@ -1,5 +1,7 @@
 """Inventory `slurm`: the nodes that sinfo lists, whatever their state."""
 
+import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -13,6 +15,10 @@ from gitopsgen.model.sources import SlurmInventory
 SINFO = ("sinfo", "--all", "--format=%N %R")
 
 _NODE_COLUMNS = ("NODELIST", "HOSTNAMES")
+_SAVE_AGAIN = "Save the output of `sinfo --all -o '%N %R'`."
+_HEADING = re.compile(r"\b(NODELIST|HOSTNAMES)\b")
+# The first line of --long and of --clusters.
+_PREAMBLE = re.compile(r"\s*(CLUSTER: |\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4})")
 
 
 def read(options: SlurmInventory, context: Context) -> Inventory:
@@ -31,40 +37,77 @@ def read(options: SlurmInventory, context: Context) -> Inventory:
 
 
 def _rows(reply: Reply) -> Iterator[tuple[str, list[str]]]:
-    """The heading says which column is which. Without one, a row is `NODES [PARTITION]` or sinfo's default."""
-    lines = [
-        (number, line.replace("|", " ").split())
-        for number, line in enumerate(reply.text.split("\n"), 1)
-        if line.strip() and not line.lstrip().startswith("#") and not is_prompt(line)
-    ]
-    heading = next((at for at, (_, words) in enumerate(lines) if set(words) & set(_NODE_COLUMNS)), None)
-    columns = [] if heading is None else lines[heading][1]
-    for number, words in lines[0 if heading is None else heading + 1 :]:
+    """The heading says which column is which. Without one, a row is `NODES [PARTITION]` or one of sinfo's own forms."""
+    kept = ("" if _is_no_row(line) else line for line in reply.text.split("\n"))
+    text = textwrap.dedent("\n".join(kept))
+    has_heading = _HEADING.search(text) is not None
+    columns: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
         where = f"{reply.name}:{number}"
-        row = dict(zip(columns or _usual_columns(words, where), words, strict=False))
-        if row.get("NODES") == "0":
-            yield row.get("PARTITION", "").rstrip("*"), []
-            continue
-        listed = next((row[column] for column in _NODE_COLUMNS if column in row), None)
-        if listed is None or (columns and len(words) < len(columns) - 1):
-            raise DiscoveryError(f"{where}: this row is cut short. Save `{' '.join(SINFO[:2])} -o '%N %R'` again.")
-        if columns and len(words) < len(columns) and columns[0] in _NODE_COLUMNS:
-            yield listed.rstrip("*"), []  # A partition with no nodes leaves the first column blank.
-            continue
-        try:
-            nodes = hostlist.expand(listed)
-        except hostlist.HostlistError as error:
-            raise DiscoveryError(f"{where}: {error}") from None
-        if bad := next((node for node in nodes if not names.is_host_name(node)), None):
-            raise DiscoveryError(f'{where}: "{bad[:60]}" is not a node name. Is this the output of sinfo?')
-        yield row.get("PARTITION", "").rstrip("*"), nodes
+        if _HEADING.search(line):
+            columns = _columns(line, where)
+        elif line.strip() and (columns or not has_heading):
+            row = _row(line, columns or _usual_columns(_cells(line), where), where, headed=has_heading)
+            yield row.get("PARTITION", "").rstrip("*"), _nodes(row, where)
 
 
-def _usual_columns(words: list[str], where: str) -> tuple[str, ...]:
+def _is_no_row(line: str) -> bool:
+    # A state may end in `#` or `$`, so `n1|idle#` looks like a prompt.
+    prompt = is_prompt(line) and "|" not in line.split()[0]
+    return line.lstrip().startswith("#") or prompt or _PREAMBLE.match(line) is not None
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split("|")] if "|" in line else line.split()
+
+
+def _columns(heading: str, where: str) -> list[str]:
+    columns = _cells(heading)
+    if not set(columns) & set(_NODE_COLUMNS):
+        raise DiscoveryError(f"{where}: columns must be parted by spaces or by |. {_SAVE_AGAIN}")
+    if columns[0] == "REASON" and "TIMESTAMP" in columns:
+        raise DiscoveryError(f"{where}: `sinfo -R` lists only the nodes that are out of service. {_SAVE_AGAIN}")
+    return columns
+
+
+def _row(line: str, columns: list[str], where: str, *, headed: bool) -> dict[str, str]:
+    cells = _cells(line)
+    if "|" not in line:
+        # A partition with no nodes leaves their column blank.
+        if columns[0] in _NODE_COLUMNS and line[0].isspace() and len(cells) < len(columns):
+            cells.insert(0, "")
+        elif columns[-1] in _NODE_COLUMNS and len(cells) == len(columns) - 1:
+            cells.append("")
+        # A reason is the one cell that may hold spaces.
+        if "REASON" in columns and (extra := len(cells) - len(columns)) > 0:
+            del cells[columns.index("REASON") : columns.index("REASON") + extra]
+    if headed and len(cells) < len(columns):
+        raise DiscoveryError(f"{where}: this row is cut short, or a name overran its column. {_SAVE_AGAIN}")
+    return dict(zip(columns, cells, strict=False))
+
+
+def _nodes(row: dict[str, str], where: str) -> list[str]:
+    try:
+        nodes = hostlist.expand(next((row[column] for column in _NODE_COLUMNS if column in row), ""))
+    except hostlist.HostlistError as error:
+        raise DiscoveryError(f"{where}: {error}") from None
+    if bad := next((node for node in nodes if not names.is_host_name(node)), None):
+        raise DiscoveryError(f'{where}: "{bad[:60]}" is not a node name. {_SAVE_AGAIN}')
+    count = row.get("NODES") or row.get("NODES(A/I/O/T)", "").rpartition("/")[2]
+    if re.fullmatch("[0-9]{1,9}", count) and len(nodes) < int(count):
+        raise DiscoveryError(f"{where}: this row is cut short: it names {len(nodes)} of {count} nodes. {_SAVE_AGAIN}")
+    return nodes
+
+
+def _usual_columns(words: list[str], where: str) -> list[str]:
+    if len(words) == 2 and (words[0].endswith("*") or re.search(r"[\[,]", words[1])):
+        raise DiscoveryError(f"{where}: with no heading, the nodes must come before the partition. {_SAVE_AGAIN}")
     if len(words) <= 2:
-        return ("NODELIST", "PARTITION")
-    if len(words) == 4 and words[1].isdigit():
-        return ("NODELIST", "NODES", "PARTITION", "STATE")
+        return ["NODELIST", "PARTITION"]
+    if words[1].isdigit() and (len(words) == 4 or len(words) >= 11):
+        return ["NODELIST", "NODES", "PARTITION"]
     if len(words) in (5, 6) and words[3].isdigit():
-        return ("PARTITION", "AVAIL", "TIMELIMIT", "NODES", "STATE", "NODELIST")
+        return ["PARTITION", "AVAIL", "TIMELIMIT", "NODES", "STATE", "NODELIST"]
+    if len(words) in (4, 5) and words[3].count("/") == 3:
+        return ["PARTITION", "AVAIL", "TIMELIMIT", "NODES(A/I/O/T)", "NODELIST"]
     raise DiscoveryError(f"{where}: cannot tell which column holds the nodes. Save sinfo's output with its heading.")

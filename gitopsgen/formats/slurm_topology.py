@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -27,8 +28,8 @@ _TOLERATED_KEYS = {
     "BlockLevels": (),
 }
 _PAIR = re.compile(r'\s*(\w+)\s*=\s*("[^"]*"|(?!\w+=)\S*)')
-_CONF_LINE = re.compile(r"^\s*(SwitchName|BlockName)\s*=", re.IGNORECASE | re.MULTILINE)
-_YAML_LINE = re.compile(r"^[\s\[{\"-]*topology\"?\s*:", re.MULTILINE)
+_CONF_LINE = re.compile(r"^[^\S\n]*(SwitchName|BlockName)\s*=", re.IGNORECASE | re.MULTILINE)
+_YAML_LINE = re.compile(r"^[ \t\[{\"-]*topology\"?\s*:", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,20 @@ def parse_conf(text: str, name: str, *, from_people: bool = False) -> SlurmTopol
     units: dict[str, list[Unit]] = {"SwitchName": [], "BlockName": []}
     sizes: tuple[int, ...] = ()
     problems = []
-    for number, line in _logical_lines(text):
+    lines = text.split("\n")
+    if from_people:
+        # Before comments go, since root's prompt ends in `#`.
+        lines = ["" if _is_pasted_prompt(line, before) else line for before, line in pairwise(["", *lines])]
+    for number, line in _logical_lines(lines):
         where = f"{name}:{number}"
-        if from_people and is_prompt(line) and not _CONF_LINE.match(line):
-            continue
         try:
             head, fields = _fields(line, grammar)
             if head in units:
-                # Above the leaves, scontrol repeats every node below a switch.
-                nodes = "" if "Level" in fields and "Switches" in fields else fields.get("Nodes", "")
+                if re.search(r"[\s=]", fields[head]):
+                    raise ValueError(f'"{fields[head][:40]}" is not a name. Quote each value apart, or none.')
                 children = budget.expand(fields.get("Switches", ""))
+                # Above the leaves, scontrol repeats every node below a switch.
+                nodes = "" if "Level" in fields and children else fields.get("Nodes", "")
                 units[head].append(Unit(fields[head], where, budget.expand(nodes), children))
             elif head == "BlockSizes":
                 if not re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})*", fields[head]):
@@ -122,9 +127,14 @@ class _Budget:
         return tuple(names)
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+def _is_pasted_prompt(line: str, before: str) -> bool:
+    continues = before.partition("#")[0].rstrip().endswith("\\")
+    return is_prompt(line) and not continues and not _PAIR.match(line)
+
+
+def _logical_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
     start, parts = 1, list[str]()
-    for number, raw in enumerate([*text.split("\n"), ""], 1):
+    for number, raw in enumerate([*lines, ""], 1):
         line = raw.partition("#")[0].rstrip()
         if not parts:
             start = number
