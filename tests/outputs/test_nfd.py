@@ -1,0 +1,62 @@
+import pytest
+
+from tests.support.racks import DOMAIN, SUB_DOMAIN, TIER, feature_specs, model, rack, reconciled, refusal
+
+
+def test_a_feature_has_topographs_attributes_the_node_name_and_the_labels(fleet):
+    reconciled(fleet, {"nfd": {}})
+    tiers = dict(enumerate(["leaf-1", "spine", "core"]))
+    network = {f"fabric-tier-{tier}": name for tier, name in tiers.items()}
+    network |= {"accelerator-domain": "nvl-1", "accelerator-sub-domain": "nvl-1.a"}
+    attributes = {"system.name": {"elements": {"nodename": "n1"}}, "topograph.network": {"elements": network}}
+    labels = {TIER.format(tier): name for tier, name in tiers.items()} | {DOMAIN: "nvl-1", SUB_DOMAIN: "nvl-1.a"}
+    assert feature_specs(fleet)["n1"] == {"features": {"attributes": attributes}, "labels": labels}
+
+
+def test_each_group_and_domain_has_a_rule_that_matches_just_its_nodes(fleet):
+    reconciled(fleet, {"nfd": {}})
+    attributes = {node: spec["features"]["attributes"] for node, spec in feature_specs(fleet).items()}
+    members = {}
+    for group in fleet.objects(kind="NodeFeatureGroup"):
+        [rule] = group["spec"]["featureGroupRules"]
+        [matcher] = rule["matchFeatures"]
+        [(level, expression)] = matcher["matchExpressions"].items()
+        assert (expression["op"], group["metadata"]["labels"]["topograph.run/group-type"]) == ("In", level)
+        members[group["metadata"]["annotations"]["topograph.run/label-value"]] = " ".join(
+            node
+            for node, sets in attributes.items()
+            if sets[matcher["feature"]]["elements"].get(level) in expression["value"]
+        )
+    whole, first = "n1 n2 n3", "n1 n2"
+    assert members == {"core": whole, "spine": whole, "leaf-1": first, "leaf-2": "n3", "nvl-1": first, "nvl-1.a": first}
+
+
+def test_groups_can_be_left_out_and_the_namespace_chosen(fleet):
+    reconciled(fleet, {"nfd": {"groups": False, "namespace": "gpu-operator"}})
+    found = [(item["kind"], item["metadata"]["namespace"]) for item in fleet.objects()]
+    assert found == [("NodeFeature", "gpu-operator")] * 3
+
+
+def test_partial_nodes_carry_the_labels_instead_when_declared(fleet):
+    reconciled(fleet, {"nfd": {}, "nodeLabels": {}})
+    assert [list(spec) for spec in feature_specs(fleet).values()] == [["features"]] * 3
+
+
+def test_a_node_that_was_never_placed_gets_no_feature(fleet):
+    reconciled(fleet, {"nfd": {}}, inventory={"nodes": ["n[1-4]"]})
+    assert list(feature_specs(fleet)) == ["n1", "n2", "n3"]
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [("topology.kubernetes.io/zone", "NFD does not set labels under kubernetes.io"), ("rack", "NFD would rename")],
+)
+def test_a_label_that_nfd_would_not_set_as_written_is_refused_once(fleet, key, cause):
+    message = refusal(fleet, {"nfd": {"fabricLabels": [key]}})
+    assert message.count(cause) == 1
+    assert "(and 2 more like it)" in message
+
+
+@pytest.mark.parametrize(("host", "cause"), [("n" * 64, "is not a valid value"), ("gpu_1", "a Kubernetes name has")])
+def test_a_host_that_no_feature_can_name_is_refused(fleet, host, cause):
+    assert cause in refusal(fleet, {"nfd": {}}, model(rack("leaf", host)))
