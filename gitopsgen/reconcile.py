@@ -1,13 +1,15 @@
 """The pipeline, from a declaration to a commit. `plan`, `reconcile` and their result types are the public API."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery import discover
-from gitopsgen.errors import GitopsgenError, GuardError
+from gitopsgen.errors import GitopsgenError, GuardError, InputError
+from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import dump_lock, parse_lock
@@ -59,7 +61,7 @@ def plan(
 ) -> list[Outcome]:
     """What `reconcile` would commit. It writes nothing."""
     checkout = Checkout(Path(repo))
-    forgotten = Forget(frozenset(forget), forget_missing)
+    forgotten = _forgotten(forget, forget_missing)
 
     def plan_one(cluster: Cluster) -> Outcome:
         return guarded(plan_cluster(cluster, checkout, forgotten).plan, allow_large_change)
@@ -78,15 +80,16 @@ def reconcile(
     """Discovers the named clusters, or all, and makes one commit for each that changed."""
     checkout = Checkout(Path(repo))
     checkout.git().check_ready()
-    forgotten = Forget(frozenset(forget), forget_missing)
+    forgotten = _forgotten(forget, forget_missing)
 
     def reconcile_one(cluster: Cluster) -> Outcome:
+        base = checkout.head()
         proposal = plan_cluster(cluster, checkout, forgotten)
         outcome = guarded(proposal.plan, allow_large_change)
         if outcome.error:
             return outcome
-        commit = checkout.commit(cluster.paths, proposal.files, _message(proposal, checkout))
-        return replace(outcome, commit=commit, notes=_uncommitted(cluster, checkout) if commit else ())
+        commit = checkout.commit(cluster.paths, proposal.files, _message(proposal, checkout), base)
+        return replace(outcome, commit=commit, notes=tuple(checkout.commit_warnings(cluster.paths)) if commit else ())
 
     with checkout.work.exclusively():
         return for_each_cluster(checkout, clusters, reconcile_one)
@@ -120,7 +123,7 @@ def propose(
 def for_each_cluster(checkout: Checkout, wanted: Iterable[str], job: Callable[[Cluster], Outcome]) -> list[Outcome]:
     """One failing cluster does not stop the others."""
     outcomes = []
-    for name in select_clusters(checkout.work, wanted):
+    for name in select_clusters(checkout.work, _several(wanted)):
         try:
             outcomes.append(job(load_cluster(checkout.work, name)))
         except GitopsgenError as error:
@@ -142,15 +145,21 @@ def topology_from(lock_text: str | None, paths: Layout) -> Topology:
 def _message(proposal: Proposal, checkout: Checkout) -> str:
     """After `render` or `adopt` the lock on disk is ahead of the branch, and the message must cover both steps."""
     changes, paths = proposal.plan, Layout(proposal.plan.cluster)
-    committed = checkout.head().read(paths.lock) if changes.has_changes else None
-    if changes.has_changes and committed != checkout.work.read(paths.lock):
-        since_commit = compare(changes.cluster, topology_from(committed, paths), Settlement(changes.after), {}, {})
-        changes = replace(since_commit, files=changes.files, large=changes.large)
+    # A committed lock that does not load must not block the commit that repairs it.
+    with suppress(InputError):
+        if changes.has_changes and (committed := checkout.head().read(paths.lock)) != checkout.work.read(paths.lock):
+            since_commit = compare(changes.cluster, topology_from(committed, paths), Settlement(changes.after), {}, {})
+            changes = replace(since_commit, files=changes.files, large=changes.large)
     return commit_message(changes)
 
 
-def _uncommitted(cluster: Cluster, checkout: Checkout) -> tuple[str, ...]:
-    path = cluster.paths.declaration
-    if checkout.head().read(path) == checkout.work.read(path):
-        return ()
-    return (f"{path} is not committed as it stands. Commit it too, so that others can render the same files.",)
+def _forgotten(hostlists: Iterable[str], missing: bool) -> Forget:
+    try:
+        return Forget(frozenset(node for text in _several(hostlists) for node in hostlist.expand(text)), missing)
+    except hostlist.HostlistError as error:
+        raise InputError(f"forget: {error}") from None
+
+
+def _several(names: Iterable[str]) -> Iterable[str]:
+    """A string is an iterable of strings too, but nobody means its letters."""
+    return [names] if isinstance(names, str) else names

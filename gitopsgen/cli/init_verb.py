@@ -9,7 +9,12 @@ from gitopsgen.cli import options
 @click.argument("name")
 @click.option("--source", required=True, metavar="KIND", help="Where the topology comes from, such as infiniband.")
 @click.option("--file", type=click.Path(path_type=Path), help="A saved reply, to be copied beside the declaration.")
-@click.option("--nodes", metavar="HOSTLIST", help="The inventory. Default: every host that the source names.")
+@click.option(
+    "--nodes",
+    type=options.hostlist_text,
+    metavar="HOSTLIST",
+    help="The inventory. Default: every host that the source names.",
+)
 @click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
 @options.repo_option
 def command(
@@ -19,10 +24,9 @@ def command(
 
     In a new fleet it also sets up the repository and writes the bootstrap Application.
     """
-    from gitopsgen.tasks.scaffold import init_cluster, new_folder
+    from gitopsgen.tasks.scaffold import init_cluster
 
-    checkout = options.open_checkout(repo and new_folder(repo))
-    written, steps = init_cluster(checkout, name, source, file, nodes, repo_url)
+    written, steps = init_cluster(repo or options.open_checkout(None).root, name, source, file, nodes, repo_url)
     for path in written:
         click.echo(f"wrote {path}")
     for step in steps:

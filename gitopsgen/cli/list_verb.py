@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @options.format_option("text", "json")
 def command(repo: Path | None, clusters: tuple[str, ...], form: str) -> None:
     """List the fleet's clusters."""
+    from gitopsgen.declaration import cluster_names
     from gitopsgen.reconcile import Outcome, for_each_cluster
     from gitopsgen.tasks.browse import summary
 
@@ -26,11 +27,15 @@ def command(repo: Path | None, clusters: tuple[str, ...], form: str) -> None:
         summaries.append(summary(cluster, checkout))
         return Outcome(cluster.name)
 
-    outcomes = for_each_cluster(checkout, clusters, note)
+    # An empty fleet is an answer here, so that a workflow that fans out over it passes.
+    outcomes = for_each_cluster(checkout, clusters, note) if clusters or cluster_names(checkout.work) else []
     if form == "json":
-        print_json({"clusters": summaries})
+        failed = [{"name": item.cluster, "errors": item.error.problems} for item in outcomes if item.error]
+        print_json({"clusters": summaries, "failed": failed})
     else:
         _print_table(summaries)
+    if not outcomes:
+        click.echo(f"There is no cluster in {checkout.root}. Start one with `gitopsgen init`.", err=True)
     for outcome in outcomes:
         if outcome.error:
             complain(outcome.error, outcome.cluster)

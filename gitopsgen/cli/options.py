@@ -33,17 +33,19 @@ def format_option(*formats: str) -> Callable[[Verb], Verb]:
 
 def forget_options(verb: Verb) -> Verb:
     nodes = click.option(
-        "--forget", multiple=True, metavar="NODES", callback=_expanded, help="Stop holding these nodes (a hostlist)."
+        "--forget", multiple=True, type=hostlist_text, metavar="NODES", help="Stop holding these nodes (a hostlist)."
     )
     missing = click.option("--forget-missing", is_flag=True, help="Stop holding every node that is not seen now.")
     return nodes(missing(verb))
 
 
-def _expanded(_context: click.Context, _option: click.Parameter, hostlists: tuple[str, ...]) -> list[str]:
+def hostlist_text(text: str) -> str:
+    """An option's type: a bad hostlist is a usage error."""
     try:
-        return hostlist.expand(",".join(hostlists))
+        hostlist.expand(text)
     except hostlist.HostlistError as error:
         raise click.BadParameter(str(error)) from None
+    return text
 
 
 def open_checkout(repo: Path | None) -> "Checkout":

@@ -18,7 +18,7 @@ def command(
     clusters: tuple[str, ...],
     form: str,
     allow_large_change: bool,
-    forget: list[str],
+    forget: tuple[str, ...],
     forget_missing: bool,
     exit_code: bool,
 ) -> None:

@@ -17,7 +17,7 @@ def command(
     clusters: tuple[str, ...],
     form: str,
     allow_large_change: bool,
-    forget: list[str],
+    forget: tuple[str, ...],
     forget_missing: bool,
 ) -> None:
     """Discover each cluster, and commit what changed."""

@@ -10,24 +10,28 @@ _WIDEST_COLUMN = 32
 
 
 def as_text(plan: Plan) -> str:
-    lines = [f"{plan.cluster}: {headline(plan)}", *_details(plan), *_laid_out(notice_rows(plan), "--format json")]
+    lines = [
+        f"{plan.cluster}: {headline(plan)}",
+        *_details(plan, "--format json"),
+        *_laid_out(notice_rows(plan), "--format json"),
+    ]
     lines += [f"  {line}" for line in _closing(plan)]
     return "\n".join(map(one_line, lines))
 
 
 def commit_message(plan: Plan) -> str:
     """Findings stay out: they are true of one run, not of the commit."""
-    body = [[line.removeprefix("  ") for line in _details(plan)], _closing(plan)]
+    body = [[line.removeprefix("  ") for line in _details(plan, "the diff")], _closing(plan)]
     paragraphs = [[f"{plan.cluster}: {headline(plan)}"], *filter(None, body)]
     return "\n\n".join("\n".join(map(one_line, lines)) for lines in paragraphs) + "\n"
 
 
-def _details(plan: Plan) -> list[str]:
+def _details(plan: Plan, where_all_are: str) -> list[str]:
     if rows := change_rows(plan):
-        return _laid_out(rows, "the lock's diff")
+        return _laid_out(rows, where_all_are)
     files = plan.files
     signed = (("+", files.added), ("~", files.changed), ("-", files.removed))
-    return _laid_out([Row(sign, (), path) for sign, paths in signed for path in paths], "--format json")
+    return _laid_out([Row(sign, (), path) for sign, paths in signed for path in paths], where_all_are)
 
 
 def _closing(plan: Plan) -> list[str]:

@@ -71,7 +71,7 @@ def _consequences(plan: Plan) -> Iterator[str]:
     if gone := [path.rpartition("/")[2].removesuffix(".yaml") for path in files.removed if "/rendered/argocd/" in path]:
         yield (
             f"{counted(len(gone), 'Application')} will go ({', '.join(gone[:5])}{', ...' if len(gone) > 5 else ''}); "
-            "what they applied stays in the cluster unless they were set to cascade."
+            "what was applied stays in the cluster unless cascade was set."
         )
     if released := plan.after.lock.released.keys() - plan.before.lock.released.keys():
         yield (

@@ -1,14 +1,16 @@
 """A fleet on disk: what it holds for each cluster, and writing or committing a cluster's lock and rendered files."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.model.cluster import Layout
+from gitopsgen.model.cluster import CLUSTERS, Layout
 from gitopsgen.model.tree import Files, Tree
 from gitopsgen.publish.git import Repository, Revision
 from gitopsgen.publish.work_tree import WorkTree
 
 TEMPLATES = "templates"
+_UNCOMMITTED = "is not committed as it stands. Commit it too, so that others can render the same files."
 
 
 def generated_files(tree: Tree, paths: Layout) -> dict[str, str]:
@@ -57,22 +59,38 @@ class Checkout:
         return text
 
     def write(self, paths: Layout, files: Files) -> None:
-        if changes := changes_between(generated_files(self.work, paths), files):
-            self.work.write(changes)
+        self.work.write(changes_between(generated_files(self.work, paths), files))
 
-    def commit(self, paths: Layout, files: Files, message: str) -> str | None:
-        """Commits the cluster's generated files, and nothing else. No change, no commit."""
-        repository, head, owned = self.git(), self.head(), (paths.lock, paths.rendered)
-        changes = changes_between(generated_files(head, paths), files)
-        if not changes:
-            # A hand edit, or a run that was killed, can leave the work tree or the index behind the branch.
-            self.write(paths, files)
-            repository.refresh_index(str(head.commit), owned)
-            return None
-        commit = repository.build_commit(head.commit, changes, message)
+    def commit(self, paths: Layout, files: Files, message: str, base: Revision) -> str | None:
+        """Commits the cluster's generated files, and nothing else. No change, no commit.
+
+        `base` is where HEAD was before the lock was read. A scan takes minutes, and a pull can bring a newer lock.
+        """
+        repository, owned = self.git(), (paths.lock, paths.rendered)
+        repository.check_ready()
+        if self.head().commit != base.commit:
+            raise PublishError("the branch moved during this run. Nothing was changed; run again.")
+        if nested := next((path for path in (CLUSTERS, paths.folder) if Repository.at(self.root / path)), None):
+            raise PublishError(f"{nested} is a submodule or a repository of its own. Make it a plain folder.")
+        changes = changes_between(generated_files(base, paths), files)
+        commit = repository.build_commit(base.commit, changes, message) if changes else None
+        # With nothing to commit, a hand edit or a killed run can still have left the work tree or the index behind.
         with self.work.replacing(changes_between(generated_files(self.work, paths), files)):
-            repository.advance(head.commit, commit, owned)
+            if commit:
+                repository.advance(base.commit, commit, owned)
+            else:
+                repository.refresh_index(str(base.commit), owned)
         return commit
+
+    def commit_warnings(self, paths: Layout) -> Iterator[str]:
+        """What keeps others from getting a commit, or from rendering the same files from it."""
+        head = self.head()
+        if head.read_folder(paths.declaration).get(paths.declaration) != self.work.read(paths.declaration):
+            yield f"{paths.declaration} {_UNCOMMITTED}"
+        if fleet_templates(head) != fleet_templates(self.work):
+            yield f"{TEMPLATES}/ {_UNCOMMITTED}"
+        if self.git().ask("symbolic-ref", "--quiet", "HEAD") is None:
+            yield "HEAD is detached, so the commit is on no branch. Keep it with `git switch -c BRANCH`."
 
 
 def changes_between(old: Files, new: Files) -> dict[str, str | None]:

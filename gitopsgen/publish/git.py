@@ -89,11 +89,13 @@ class Repository:
 
     def advance(self, old: str | None, new: str, paths: Sequence[str]) -> None:
         """Moves HEAD if it is still at `old`, and brings the user's index up to date for `paths` alone."""
-        self._move_head(old, new)
         try:
+            self._move_head(old, new)
             self.refresh_index(new, paths)
-        except PublishError:
-            self._move_head(new, old)
+        except BaseException:
+            # Also on Ctrl-C: the caller puts the files back, and the branch must go with them.
+            if self.resolve("HEAD") == new:
+                self._move_head(new, old)
             raise
 
     def refresh_index(self, commit: str, paths: Sequence[str]) -> None:

@@ -37,7 +37,10 @@ class WorkTree:
 
     def entries(self, folder: str) -> list[str]:
         path = self.root / folder
-        return sorted(entry.name for entry in path.iterdir()) if path.is_dir() else []
+        try:
+            return sorted(entry.name for entry in path.iterdir()) if path.is_dir() else []
+        except OSError as error:
+            raise InputError(f"{folder}: cannot read it: {error.strerror}") from None
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -55,6 +58,9 @@ class WorkTree:
 
         All is written aside first, so that a full disk shows before the first file changes.
         """
+        if not changes:
+            yield
+            return
         staging = self.root / _STAGING
         targets = [
             (self._inside(path.rpartition("/")[0]) / path.rpartition("/")[2], text) for path, text in changes.items()

@@ -3,33 +3,35 @@
 import re
 from pathlib import Path
 
-from gitopsgen.declaration import parse_cluster
+from gitopsgen.declaration import cluster_names, parse_cluster
 from gitopsgen.discovery import SOURCES
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
 from gitopsgen.outputs.templates import Templates
-from gitopsgen.publish.checkout import Checkout, fleet_templates
+from gitopsgen.publish.checkout import fleet_templates
 from gitopsgen.publish.git import Repository
+from gitopsgen.publish.work_tree import WorkTree
 
 BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
 
 
 def init_cluster(
-    checkout: Checkout, name: str, source: str, file: Path | None, nodes: str | None, repo_url: str | None
+    root: Path, name: str, source: str, file: Path | None, nodes: str | None, repo_url: str | None
 ) -> tuple[list[str], list[str]]:
     """The files that it wrote, and what is left for the user to do."""
     if not is_cluster_name(name):
         raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
     if source not in SOURCES:
         raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
-    paths, templates = Layout(name), Templates(fleet_templates(checkout.work))
-    if checkout.work.read(paths.declaration) is not None:
+    work, repository = WorkTree(root), Repository.at(root)
+    paths, templates = Layout(name), Templates(fleet_templates(work))
+    if work.read(paths.declaration) is not None:
         raise InputError(f"{paths.declaration} exists already. Edit it, or choose another name.")
 
-    inputs = _inputs(checkout, paths, source, file, templates)
-    url = repo_url or _origin_url(checkout)
+    inputs = _inputs(work, paths, source, file, templates)
+    url = repo_url or _origin_url(repository)
     text = templates.render(
         "init/cluster.yaml.j2",
         name=name,
@@ -39,11 +41,13 @@ def init_cluster(
         repo_url=url or PLACEHOLDER_URL,
     )
     files = {paths.declaration: text} | {f"{paths.folder}/{base}": content for base, content in inputs.items()}
-    files |= fleet_files(parse_cluster(text, name), templates)
-    new = {path: content for path, content in files.items() if checkout.work.read(path) is None}
-    if checkout.repository is None:
-        Repository.create(checkout.root)
-    checkout.work.write(new)
+    cluster = parse_cluster(text, name)
+    if not cluster_names(work):
+        files |= fleet_files(cluster, templates)
+    new = {path: content for path, content in files.items() if work.read(path) is None}
+    if repository is None:
+        Repository.create(new_folder(root))
+    work.write(new)
 
     steps = [f"Run `gitopsgen plan --cluster {name}` to see the topology, and `gitopsgen reconcile` to commit it."]
     if url is None:
@@ -65,20 +69,20 @@ def fleet_files(cluster: Cluster, templates: Templates) -> dict[str, str]:
     return {BOOTSTRAP: templates.render("argocd/bootstrap.yaml.j2", argocd=cluster.spec.outputs.argocd)}
 
 
-def _inputs(checkout: Checkout, paths: Layout, source: str, file: Path | None, templates: Templates) -> dict[str, str]:
+def _inputs(work: WorkTree, paths: Layout, source: str, file: Path | None, templates: Templates) -> dict[str, str]:
     """Input files lie beside the declaration, so that a fresh clone has them."""
     if file is None:
         return {"model.yaml": templates.render("init/model.yaml.j2")} if source == "model" else {}
-    beside = checkout.root / paths.folder / file
+    beside = work.root / paths.folder / file
     text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
     path = f"{paths.folder}/{file.name}"
-    if path in (paths.declaration, paths.lock, paths.rendered) or checkout.work.read(path) not in (None, text):
+    if path in (paths.declaration, paths.lock, paths.rendered) or work.read(path) not in (None, text):
         raise InputError(f"{path} is taken. Give {file} another name.")
     return {file.name: text}
 
 
-def _origin_url(checkout: Checkout) -> str | None:
-    url = checkout.repository.ask("config", "remote.origin.url") if checkout.repository else None
+def _origin_url(repository: Repository | None) -> str | None:
+    url = repository.ask("config", "remote.origin.url") if repository else None
     if not url or not re.match(r"(https?|ssh)://|[\w.-]+@[\w.-]+:", url):
         return None
     return re.sub(r"^(https?://)[^/]*@", r"\1", url)
