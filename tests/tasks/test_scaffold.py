@@ -1,0 +1,87 @@
+"""`init`."""
+
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from gitopsgen.cli import main
+from gitopsgen.discovery import SOURCES
+from tests.support.fabric import fat_tree
+
+# For each source: a reply that places 8 nodes, and the program that prints it.
+REPLIES = {
+    "infiniband": (fat_tree(units=2).dump(), "ibnetdiscover"),
+    "model": ("switches: {top: {switches: [a]}}\nblocks: [{switch: a, nodes: ['gpu-[1-8]']}]\n", None),
+    "slurm": ("SwitchName=top Switches=a\nSwitchName=a Nodes=gpu-[1-8]\n", "scontrol"),
+}
+
+
+def works_as_written(fleet):
+    assert fleet.report("reconcile")["placed"] == 8
+    fleet.run("validate")
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_declaration_with_a_file_works_as_written(fleet, tmp_path, source):
+    saved = tmp_path / "scan #1: it's.txt"
+    saved.write_text(REPLIES[source][0], encoding="utf-8-sig", newline="\r\n")
+    fleet.run("init", "demo", "--source", source, "--file", saved)
+    saved.unlink()
+    works_as_written(fleet)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_declaration_without_a_file_works_as_written(fleet, tmp_path, monkeypatch, source):
+    reply, program = REPLIES[source]
+    if program:
+        (tmp_path / program).write_text(f"#!/bin/sh\ncat <<'END'\n{reply}END\n")
+        (tmp_path / program).chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    fleet.run("init", "demo", "--source", source)
+    works_as_written(fleet)
+
+
+def test_a_name_that_looks_like_a_number_stays_a_name(fleet):
+    fleet.run("init", "0123", "--source", "model", "--nodes", "gpu-[01-04]")
+    assert (fleet.report("reconcile")["name"], len(fleet.paths("0123"))) == ("0123", 4)
+
+
+def test_only_a_new_fleet_gets_the_bootstrap_application(fleet):
+    assert "wrote bootstrap.yaml" in fleet.run("init", "one", "--source", "model").stdout
+    (fleet.root / "bootstrap.yaml").rename(fleet.root / "moved.yaml")
+    assert "bootstrap" not in fleet.run("init", "two", "--source", "model").output
+
+
+def test_the_url_comes_from_origin_without_its_password(fleet):
+    fleet.git("remote", "add", "origin", "https://user:hidden@git.example.com/ours.git")
+    assert "Set repoURL" not in fleet.run("init", "demo", "--source", "model").stderr
+    for path in ("bootstrap.yaml", "clusters/demo/cluster.yaml"):
+        assert "https://git.example.com/ours.git" in (fleet.root / path).read_text()
+
+
+def test_a_declaration_is_never_overwritten(fleet):
+    fleet.put("cluster.yaml", "ours\n")
+    assert "exists already" in fleet.run("init", "demo", "--source", "model", status=1).stderr
+    assert (fleet.root / "clusters/demo/cluster.yaml").read_text() == "ours\n"
+
+
+def test_a_new_folder_becomes_a_repository(fleet, tmp_path):
+    fleet.root = tmp_path / "new/fleet"
+    assert "Set repoURL" in fleet.run("init", "demo", "--source", "model").stderr
+    works_as_written(fleet)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        ("../up --source model", 1, "is not a cluster name"),
+        ("demo --source infinband", 1, 'did you mean "infiniband"'),
+        ("demo --source model --file missing.yaml", 1, "missing.yaml: cannot read it"),
+        ("demo --source model --nodes gpu-[1", 2, "--nodes"),
+    ],
+)
+def test_a_refused_init_leaves_not_even_a_folder(tmp_path, arguments, status, said):
+    result = CliRunner().invoke(main, ["init", *arguments.split(), "--repo", str(tmp_path / "new")])
+    assert (result.exit_code, list(tmp_path.iterdir())) == (status, [])
+    assert said in result.stderr
