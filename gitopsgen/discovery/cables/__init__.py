@@ -1,4 +1,4 @@
-"""Cables to groups, for every source that returns cables. docs/topology.md explains the rules."""
+"""Cables to groups, for every source that returns cables. docs/cables.md explains the rules."""
 
 from collections.abc import Mapping
 
@@ -26,10 +26,11 @@ def paths_from_cables(
     """
     fabric = choose_fabric(cabling, nodes, options)
     spines = spines_with_hosts(fabric)
-    tiers = build_tiers(fabric, spines, homes)
-    if cores := spines_among_leaves(fabric, tiers):
-        spines |= cores
-        tiers = build_tiers(fabric, spines, homes)
+    # Until a core with a host on it is known for a core, the pods below it look like one mesh.
+    tiers = build_tiers(fabric, spines, homes, join_meshes=False)
+    cores = spines_among_leaves(fabric, tiers)
+    if cores or sum(unit.parent is None for unit in tiers.units) > 1:
+        tiers = build_tiers(fabric, spines | cores, homes, join_meshes=True)
 
     names = name_units(tiers.units, fabric.names)
 

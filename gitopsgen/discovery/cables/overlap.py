@@ -23,7 +23,7 @@ def candidates(
 ) -> dict[Member, list[Bundle[Member]]]:
     """For each member, the bundles that most of its cables go to: one, unless there is a tie.
 
-    `served` has each switch's cables by member. `weight` says how many nodes some members stand for.
+    `served` has each switch's cables by member. `weight` says how much some members count for.
     """
     best: dict[Member, list[Bundle[Member]]] = {}
     for bundle in _absorbed(_bundles(served, weight), weight):
@@ -71,6 +71,11 @@ def _bundles(served: Mapping[str, Counter[Member]], weight: Callable[[Iterable[M
     return list(bundles.values())
 
 
+def _is_on_every_switch(small: Bundle[Member], large: Bundle[Member]) -> bool:
+    """If not, the small bundle may be a group of its own with a stray cable, and the tie is left to be broken."""
+    return any(large.cables[member] >= len(large.switches) for member in small.cables)
+
+
 def _absorbed(bundles: list[Bundle[Member]], weight: Callable[[Iterable[Member]], int]) -> list[Bundle[Member]]:
     """Folds a bundle into a larger one that has most of its members, and at least as many of their cables."""
     serving: defaultdict[Member, list[Bundle[Member]]] = defaultdict(list)
@@ -89,7 +94,7 @@ def _absorbed(bundles: list[Bundle[Member]], weight: Callable[[Iterable[Member]]
                 offers[large] = sum(large.cables[member] - small.cables[member] for member in shared)
         lead = max(offers.values(), default=-1)
         leaders = [large for large, offer in offers.items() if offer == lead]
-        if lead >= 0 and len(leaders) == 1:
+        if lead >= 0 and len(leaders) == 1 and (lead or _is_on_every_switch(small, leaders[0])):
             hosts[small] = leaders[0]
             if lead == 0:
                 tied[leaders[0]].append(small)

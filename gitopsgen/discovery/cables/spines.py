@@ -23,6 +23,9 @@ def spines_with_hosts(fabric: Fabric) -> set[str]:
         below = leaves_below(switch)
         if sum(fabric.peers[switch][leaf] for leaf in below) < adapters[switch]:
             continue
+        # Switches that are all cabled to one another are a mesh, and the emptiest of them is no spine.
+        if below and all(fabric.peers[leaf].keys() & below for leaf in below):
+            continue
         # Above one leaf only, a spine leads on to other switches; an edge switch chained to a leaf leads nowhere.
         if len(below) > 1 or any(peer not in adapters for peer in fabric.peers[switch]):
             spines.add(switch)

@@ -9,6 +9,7 @@ from networkx.utils import UnionFind
 
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.overlap import Bundle, candidates
+from gitopsgen.discovery.cables.ties import break_ties
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.trees import MAX_TIERS
@@ -24,6 +25,7 @@ class Unit:
     switches: list[str]
     minor: list[str] = field(default_factory=list)
     size: int = 0
+    """Host cables below it, so that a leaf full of storage servers does not outweigh a pod."""
     children: list["Unit"] = field(default_factory=list)
     parent: "Unit | None" = None
 
@@ -39,7 +41,7 @@ class Tiers:
     """Nodes with as many cables in another unit as in their own."""
 
 
-def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -> Tiers:
+def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *, join_meshes: bool) -> Tiers:
     homes, tied = _leaf_units(fabric, spines, approved)
     units = level = list(dict.fromkeys(homes.values()))
     boards = _boards(fabric, spines)
@@ -54,7 +56,7 @@ def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -
         fabrics |= {unit: fabrics[unit.children[0]] for unit in level}
         units = [*units, *level]
 
-    units = _without_idle_tops(units)
+    units = _without_idle_tops(_with_meshes_joined(units, fabrics, peers) if join_meshes else units)
     if any(unit.tier >= MAX_TIERS for unit in units):
         raise DiscoveryError(f"the fabric is deeper than the limit of {MAX_TIERS} tiers")
     owners = {switch: unit for unit in units for switch in unit.switches + (unit.minor if unit.tier else [])}
@@ -70,34 +72,19 @@ def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
     choices = candidates(served, lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
-    order = sorted(choices, key=natural)
+    chosen = break_ties(choices, fabric.cables, approved)
 
     units: dict[Bundle[str], Unit] = {}
     homes = {}
-    for index, node in enumerate(order):
-        bundle = choices[node][0]
-        if node in tied:
-            beside = [choices[other] for other in order[max(index - 1, 0) : index + 2] if other != node]
-            bundle = _break_tie(node, choices[node], beside, approved)
+    for node in sorted(chosen, key=natural):
+        bundle = chosen[node]
         if bundle not in units:
             # A leaf with half of the hosts is one of the group's own, and its uplinks count.
             own = [switch for switch in bundle.minor if len(served[switch]) * 2 >= len(bundle.cables)]
             units[bundle] = Unit(0, bundle.switches + own, [switch for switch in bundle.minor if switch not in own])
         homes[node] = units[bundle]
-        homes[node].size += 1
+        homes[node].size += bundle.cables[node]
     return homes, tied
-
-
-def _break_tie(
-    node: str, bundles: list[Bundle[str]], beside: list[list[Bundle[str]]], approved: Mapping[str, str]
-) -> Bundle[str]:
-    """Its approved place, else that of the hosts numbered on both sides of it, else the group that lacks a host."""
-
-    def merit(bundle: Bundle[str]) -> tuple[int, bool, int]:
-        mates = sum(approved.get(other) == approved[node] for other in bundle.cables) if node in approved else 0
-        return mates, all(choice == [bundle] for choice in beside), -len(bundle.cables)
-
-    return max(bundles, key=merit)
 
 
 def _by_name(switches: Iterable[str], fabric: Fabric) -> list[str]:
@@ -151,7 +138,7 @@ def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
         for switch in sorted(served)
         if len(served[switch]) > 1 or any(peer not in used for peer in peers[switch])
     }
-    choices = candidates(useful, lambda units: sum(unit.size for unit in units))
+    choices = candidates(_without_thin_links(useful), lambda units: sum(unit.size for unit in units))
     parents: dict[Bundle[Unit], Unit] = {}
     for unit in level:
         if unit in choices:
@@ -160,6 +147,19 @@ def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
             _attach(unit, parents.setdefault(bundle, Unit(unit.tier + 1, bundle.switches, bundle.minor)))
     used.update(switch for parent in parents.values() for switch in parent.switches + parent.minor)
     return [*parents.values(), *_join_sideways(reach, peers)]
+
+
+def _without_thin_links(served: Mapping[str, Counter[Unit]]) -> dict[str, Counter[Unit]]:
+    """A link far thinner than others at both of its ends, as from a storage leaf to another pod, joins nothing."""
+    widest = Counter[Unit]()
+    for cables in served.values():
+        for unit, count in cables.items():
+            widest[unit] = max(widest[unit], count)
+    kept = {}
+    for switch, cables in served.items():
+        most = max(cables.values())
+        kept[switch] = Counter({unit: count for unit, count in cables.items() if count * 2 >= min(most, widest[unit])})
+    return kept
 
 
 def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
@@ -186,6 +186,32 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
     for unit in loose:
         _attach(unit, tops.setdefault(chains[unit], Unit(unit.tier + 1, [])))
     return list(tops.values())
+
+
+def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: Peers) -> list[Unit]:
+    """Where each leaf reaches only some of the spines, the vote splits one fabric. A stray uplink does not join two."""
+    tops = defaultdict(list)
+    for unit in units:
+        if unit.parent is None and unit.tier:
+            tops[fabrics[unit], unit.tier].append(unit)
+    below = {switch for unit in units if unit.parent for switch in unit.switches + unit.minor}
+    merged = set()
+    for first, *others in tops.values():
+        outvoted = Counter[bool]()
+        for top in (first, *others) if others else ():
+            own = {*top.switches, *top.minor}
+            for switch in (switch for child in top.children for switch in child.switches):
+                for peer, count in peers[switch].items():
+                    if peer not in below:
+                        outvoted[peer not in own] += count
+        if outvoted[True] > max(1, outvoted.total() / 10):
+            for other in others:
+                first.switches = first.switches + other.switches
+                first.minor = first.minor + other.minor
+                for child in other.children:
+                    _attach(child, first)
+            merged.update(others)
+    return [unit for unit in units if unit not in merged]
 
 
 def _attach(child: Unit, parent: Unit) -> None:
