@@ -44,7 +44,8 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
     for index, options in enumerate(sources):
         answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
-        if not answer.hosts and not elastic.everything:
+        # An empty source may be a pool at zero. If it had lasting nodes, they are held and the guards count them.
+        if not answer.hosts and not elastic.declared:
             raise DiscoveryError(f"{where} names no host at all. Nothing was changed; check the source and run again.")
         view = join(answer, options, roster, approved)
         if answer.hosts and not view.sightings:

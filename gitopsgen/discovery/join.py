@@ -46,6 +46,8 @@ class Roster:
         if node := self._instances.get(name) or self._by_name.get(name):
             return [node]
         nodes = self._by_short_name.get(_short(name), [])
+        if len(nodes) > 1 and (closest := [node for node in nodes if name.startswith(f"{node.lower()}.")]):
+            return [max(closest, key=len)] if self.closed else [node for node in closest if "." not in node]
         # With no inventory to say that they are one host, two full names that differ are two hosts.
         return nodes if self.closed or "." not in name else [node for node in nodes if "." not in node]
 
@@ -85,7 +87,7 @@ def _nodes_by_host(answer: Answer, rewrite: Rewrite | None, roster: Roster, find
             findings.append(Finding("ambiguous", message, tuple(found)))
         elif not roster.closed:
             # An adapter shows the host name as it happens to be set; Slurm and Kubernetes mostly use the short one.
-            node = _short(name) if answer.cabling and not answer.sightings else name
+            node = _short(name) if answer.cabling and not answer.sightings else name.rstrip(".")
             if is_host_name(node):
                 roster.add(nodes.setdefault(host, node))
             else:

@@ -1,12 +1,12 @@
 """Several sources into one observation: for fabric and domain apart, the first with an answer wins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.join import View
 from gitopsgen.formats.names import natural
 from gitopsgen.model.observation import Finding, Observation, SeenDomain, SeenPath
-from gitopsgen.model.topology import NOWHERE, Topology
+from gitopsgen.model.topology import Topology
 
 
 def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Observation:
@@ -16,13 +16,17 @@ def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Ob
     findings: list[Finding] = []
     for index, view in enumerate(views):
         findings += view.findings
-        fallen = _fallen_through(view, paths, approved)
+        same_trees = _same_trees(view, paths)
+        fallen = _fallen_through(view, paths, same_trees, approved)
         if fallen:
-            message = f"seen only by source {index + 1}, which shows another fabric than the one they are placed in"
-            findings.append(Finding("other-fabric", message, tuple(fallen)))
+            message = (
+                f"seen only by source {index + 1}, which shows another fabric than the one they are placed in; "
+                "if they have moved there, --forget them and run again"
+            )
+            findings.append(Finding("other-fabric", message, tuple(sorted(fallen, key=natural))))
         for node, sighting in view.sightings.items():
             if any(sighting.path) and node not in paths and node not in fallen:
-                paths[node] = SeenPath(index, sighting.path)
+                paths[node] = SeenPath(same_trees.get(sighting.path[-1], index), sighting.path)
             if sighting.domain:
                 domains.setdefault(node, SeenDomain(sighting.domain, sighting.sub_domain or None))
             if sighting.labels:
@@ -35,7 +39,18 @@ def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Ob
     )
 
 
-def _fallen_through(view: View, won: Mapping[str, SeenPath], approved: Topology) -> set[str]:
+def _same_trees(view: View, won: Mapping[str, SeenPath]) -> dict[str, int]:
+    """The earlier source that shows each root too. A name proves nothing, but one host with the very same path does."""
+    return {
+        seen.path[-1]: won[node].source
+        for node, seen in view.sightings.items()
+        if node in won and seen.path == won[node].groups
+    }
+
+
+def _fallen_through(
+    view: View, won: Mapping[str, SeenPath], same_trees: Collection[str], approved: Topology
+) -> set[str]:
     """Nodes of an earlier source's tree that only this source sees now, in a second view of the same hosts.
 
     A host whose compute cables are down still shows on the storage fabric. It is unseen, and has not moved there.
@@ -45,11 +60,13 @@ def _fallen_through(view: View, won: Mapping[str, SeenPath], approved: Topology)
     roots = {node: place.path[-1] for node, place in approved.discovered.items() if place.path}
     earlier_trees = {roots[node] for node in won if node in roots}
     shared_trees = {seen.path[-1] for node, seen in view.sightings.items() if seen.path and node in won}
+    shared_trees.difference_update(same_trees)
     candidates = {
         node
         for node, seen in view.sightings.items()
         if node not in won and seen.path and seen.path[-1] in shared_trees and roots.get(node) in earlier_trees
     }
-    return {
-        node for node in candidates if approved.discovered.get(node, NOWHERE).path[0] != view.sightings[node].path[0]
-    }
+    # Where only this source has the lock's names, the tree is its own, and the earlier source takes hosts from it.
+    leaves = {node: locked.group for node, locked in approved.lock.nodes.items()}
+    confirmed = {roots[node] for node, path in won.items() if leaves.get(node) == path.groups[0]}
+    return {node for node in candidates if roots[node] in confirmed or leaves[node] != view.sightings[node].path[0]}

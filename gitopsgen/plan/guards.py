@@ -11,11 +11,12 @@ from gitopsgen.plan.changes import Plan
 def check_coverage(guards: Guards, before: Topology, settled: Settlement) -> None:
     """Discovery that misses most of a cluster says more about discovery than about the cluster."""
     after = settled.topology
-    remaining = [node for node in before.places if node in after.places and not after.lock.nodes[node].elastic]
-    if len(settled.held) > guards.max_unseen_share * len(remaining):
+    remaining = {node for node in before.places if node in after.places and not after.lock.nodes[node].elastic}
+    missed = [node for node in settled.held if node in remaining]
+    if missed and len(missed) / len(remaining) > guards.max_unseen_share:
         raise DiscoveryError(
-            f"discovery misses {len(settled.held):,} of {counted(len(remaining), 'placed node')} "
-            f"({hostlist.brief(settled.held)}), so it is taken to be incomplete. Nothing was changed. Check the "
+            f"discovery misses {len(missed):,} of {counted(len(remaining), 'placed node')} "
+            f"({hostlist.brief(missed)}), so it is taken to be incomplete. Nothing was changed. Check the "
             "source and run again; if they are gone for good, use --forget NODES or --forget-missing."
         )
 
@@ -26,7 +27,7 @@ def why_large(guards: Guards, plan: Plan) -> str | None:
     if guarded and before.depth and after.depth and before.depth != after.depth:
         return f"the depth changes from {before.depth} to {counted(after.depth, 'tier')}"
     changed = guarded.intersection((*plan.nodes("removed"), *plan.nodes("moved")))
-    if len(changed) > max(guards.max_changed_nodes, guards.max_changed_share * len(guarded)):
+    if len(changed) > guards.max_changed_nodes and len(changed) / len(guarded) > guards.max_changed_share:
         return (
             f"it removes or moves {len(changed):,} of {counted(len(guarded), 'node')} "
             f"({len(changed) / len(guarded):.0%}; the limit is {guards.max_changed_share * 100:g}%)"

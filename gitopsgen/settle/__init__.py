@@ -21,13 +21,19 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
     roll = take_roll(cluster, before, observed, forget)
     seen = observed or Observation()
     named = Lock() if forget.names else before
-    groups, leaves = settle_groups(named, roll, seen.paths, pinned_groups(cluster))
+    # A deeper elastic pool that scales to zero must not take a tier, and its label, from the nodes that last.
+    keep_depth = cluster.spec.inventory.elastic.declared and not roll.elastic.issuperset(roll.nodes)
+    groups, leaves = settle_groups(named, roll, seen.paths, pinned_groups(cluster), keep_depth=keep_depth)
     domains = settle_domains(named, roll, seen.domains)
 
     nodes = {}
     for node in roll.nodes:
-        is_seen = node in seen.paths or node in seen.domains
-        labels = dict(seen.labels.get(node, {})) if is_seen or node not in before.nodes else before.nodes[node].labels
+        labels = dict(seen.labels.get(node, {}))
+        # Labels come from a source too, so they are held when the source that may have given them misses the node.
+        if node in before.nodes and (
+            observed is None or node in roll.held or (node in roll.keep_domain and not labels)
+        ):
+            labels = before.nodes[node].labels
         domain, sub_domain = domains.get(node, (None, None))
         nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, None, node in roll.elastic, labels)
 

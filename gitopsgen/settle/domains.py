@@ -1,6 +1,6 @@
 """Names accelerator domains and sub-domains. A rack whose clique id changes at a restart keeps its name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import SeenDomain
@@ -15,25 +15,37 @@ def settle_domains(lock: Lock, roll: Roll, seen: Mapping[str, SeenDomain]) -> di
         {node: locked.domain for node, locked in lock.nodes.items() if locked.domain},
         roll,
         "domain",
+        lambda _key, _name: True,
     )
+    held = {node: (lock.nodes[node].domain, lock.nodes[node].sub_domain) for node in roll.keep_domain}
+    held_in = {sub_domain: domain for domain, sub_domain in held.values()}
+    domain_names = {seen[node].domain: name for node, name in domains.items()}
     sub_domains = _names(
         {node: (place.sub_domain, place.domain) for node, place in seen.items() if place.sub_domain},
         {node: locked.sub_domain for node, locked in lock.nodes.items() if locked.sub_domain},
         roll,
         "sub",
+        # A sub-domain lies in one domain, so its name stays where its held nodes are.
+        lambda key, name: name not in held_in or held_in[name] == domain_names[key[1]],
     )
-    held = {node: (lock.nodes[node].domain, lock.nodes[node].sub_domain) for node in roll.keep_domain}
     return held | {node: (domain, sub_domains.get(node)) for node, domain in domains.items()}
 
 
-def _names(ids: Mapping[str, tuple[str, str]], previous: Mapping[str, str], roll: Roll, suffix: str) -> dict[str, str]:
+def _names(
+    ids: Mapping[str, tuple[str, str]],
+    previous: Mapping[str, str],
+    roll: Roll,
+    suffix: str,
+    may_keep: Callable[[tuple[str, str], str], bool],
+) -> dict[str, str]:
     """`ids` has each node's id from the source, with that of its parent."""
     candidates = {key: Candidate(*key, []) for key in set(ids.values())}
     for node, key in ids.items():
         if node not in roll.elastic:
             candidates[key].members.append(node)
     lasting = {node: name for node, name in previous.items() if node not in roll.elastic}
-    kept = kept_names(candidates, lasting, set(previous.values()))
     staying = {previous[node] for node in roll.keep_domain if node in previous}
+    kept = kept_names(candidates, lasting, set(previous.values()), staying)
+    kept = {key: name for key, name in kept.items() if may_keep(key, name)}
     names = Namer({*kept.values(), *staying}, roll.nodes).name_all(candidates, kept, suffix)
     return {node: names[key] for node, key in ids.items()}

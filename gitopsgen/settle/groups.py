@@ -23,7 +23,7 @@ class _Seen(NamedTuple):
 
 
 def settle_groups(
-    lock: Lock, roll: Roll, paths: Mapping[str, SeenPath], pinned: Collection[str]
+    lock: Lock, roll: Roll, paths: Mapping[str, SeenPath], pinned: Collection[str], *, keep_depth: bool
 ) -> tuple[dict[str, LockedGroup], dict[str, str]]:
     """The new groups, and each node's tier-0 group. `pinned` groups stay even when they have no node of their own."""
     parents = {name: group.parent for name, group in lock.groups.items()}
@@ -34,6 +34,7 @@ def settle_groups(
     aligned = _aligned(set(paths.values()))
     seen = _candidates(paths, aligned, roll)
     kept = _kept(lock, old_paths, seen, roll, staying)
+    _drop_namesakes(kept, aligned, seen, lock, old_paths, staying)
     namer = Namer({*kept.values(), *staying}, roll.nodes)
     names = namer.name_all(seen, kept)
 
@@ -48,7 +49,7 @@ def settle_groups(
                 break
             groups[step] = lock.groups[step]
     _rejoin_roots(groups, shown, lock, old_paths)
-    _pad_roots(groups, lock, namer)
+    _pad_roots(groups, lock, namer, keep_depth)
     return groups, leaves | {node: names[aligned[path][0]] for node, path in paths.items()}
 
 
@@ -116,8 +117,27 @@ def _kept(
             {step: candidate for step, candidate in seen.items() if step.tier == tier},
             {node: path[tier] for node, path in old.items() if node not in roll.elastic},
             {name for name, group in lock.groups.items() if group.tier == tier} - changing_tier,
+            staying,
         )
     return kept
+
+
+def _drop_namesakes(
+    kept: dict[_Seen, str],
+    aligned: Mapping[SeenPath, list[_Seen]],
+    seen: Mapping[_Seen, Candidate],
+    lock: Lock,
+    old_paths: Mapping[str, tuple[str, ...]],
+    staying: set[str],
+) -> None:
+    """Other hosts under another parent share only a name with a held group, and must not pull its nodes over."""
+    parents = {step: parent for steps in aligned.values() for step, parent in pairwise(steps)}
+    for step in sorted(kept.keys() & parents.keys(), key=lambda step: -step.tier):
+        name = kept[step]
+        if name in staying and lock.groups[name].parent not in (None, kept.get(parents[step])):
+            homes = (lock.nodes[node].group for node in seen[step].members if node in lock.nodes)
+            if not any(name in old_paths[home] for home in homes if home):
+                del kept[step]
 
 
 def _rejoin_roots(
@@ -133,9 +153,9 @@ def _rejoin_roots(
             unseen.update(path[1:joint])
 
 
-def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, namer: Namer) -> None:
+def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, namer: Namer, keep_depth: bool) -> None:
     """Kueue places nothing on a node that lacks a level, so a shallower tree grows to the common depth."""
-    top = max((group.tier for group in groups.values()), default=0)
+    top = max((group.tier for group in (*groups.values(), *(lock.groups.values() if keep_depth else ()))), default=0)
     for root in sorted(name for name, group in groups.items() if group.parent is None):
         name = root
         for tier in range(groups[root].tier + 1, top + 1):

@@ -34,7 +34,10 @@ def take_roll(cluster: Cluster, lock: Lock, observed: Observation | None, forget
     inventory = cluster.spec.inventory
     declared = inventory.nodes if isinstance(inventory, ListInventory) else None
     listed = observed.listed if observed else tuple(lock.nodes) if declared is None else declared
-    candidates = {*listed, *lock.nodes} if declared is None else set(declared)
+    # A node that is now listed in another case is the same Kubernetes Node, so its old spelling cannot be held.
+    spelled = {node.lower() for node in listed}
+    unlisted = [node for node in lock.nodes if node.lower() not in spelled]
+    candidates = {*listed, *unlisted} if declared is None else set(declared)
     elastic = _elastic(cluster, lock, observed, candidates)
 
     if observed is None:

@@ -23,18 +23,29 @@ class Candidate:
     source: int = 0
 
 
-def kept_names(seen: Mapping[Key, Candidate], previous: Mapping[str, str], known: Collection[str]) -> dict[Key, str]:
-    """Matches one tier with the lock. `previous` has each node's old group; `known` the names that may be kept."""
+def kept_names(
+    seen: Mapping[Key, Candidate], previous: Mapping[str, str], known: Collection[str], staying: Collection[str]
+) -> dict[Key, str]:
+    """Matches one tier with the lock.
+
+    `previous` has each node's old group, `known` the names that may be kept, and `staying` those held or pinned.
+    """
     sizes = Counter(previous.values())
     offers = []
     for key, candidate in seen.items():
         overlaps = Counter(previous[node] for node in candidate.members if node in previous)
         own_name = group_name(candidate.proposal)
+        # A group of elastic nodes is named afresh each run, so that its name follows from the source's ids alone.
+        if not candidate.members and own_name not in staying:
+            continue
         for name in {*overlaps, own_name}.intersection(known):
             # One stray from an unseen rack must not bring that rack's name, and its held nodes, to a new rack.
             is_most = overlaps[name] > 0 and overlaps[name] * 2 >= min(sizes[name], len(candidate.members))
             if is_most or name == own_name:
-                rank = (not is_most, -overlaps[name], name != own_name, natural(name), _order(candidate))
+                # Nor to a known rack whose own hosts are all off: there the source's name is the better evidence.
+                is_stray = name != own_name and own_name in known and overlaps[name] * 2 < sizes[name]
+                likeness = (name != own_name, name != candidate.proposal)
+                rank = (is_stray, not is_most, -overlaps[name], likeness, natural(name), _order(candidate))
                 offers.append((rank, key, name))
 
     names: dict[Key, str] = {}

@@ -34,7 +34,7 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Lock,
         if override.nodes:
             resolver.pin(override, where)
     lock = replace(lock, pins=resolver.pins, renames=resolver.renames)
-    if problems := resolver.problems or _name_clashes(cluster, Topology(lock)):
+    if problems := resolver.problems or _name_clashes(cluster, Topology(lock)) or _split_sub_domains(cluster, lock):
         raise InputError(*problems)
     return lock, [*resolver.findings, *_disagreements(Topology(lock), numbered)]
 
@@ -161,6 +161,19 @@ def _name_clashes(cluster: Cluster, topology: Topology) -> list[str]:
         f"{{{group.kind}: {group.name}, rename: NEW-NAME, reason: ...}}"
         for group in topology.every_group
         if group.name.lower() in hosts
+    ]
+
+
+def _split_sub_domains(cluster: Cluster, lock: Lock) -> list[str]:
+    domains = defaultdict(set)
+    for place in Topology(lock).places.values() if lock.pins else ():
+        if place.domain and place.sub_domain:
+            domains[place.sub_domain].add(place.domain)
+    return [
+        f"{cluster.where('overrides')}: sub-domain {name} would be in both {' and '.join(sorted(parents))}. "
+        "Pin the nodes to a sub-domain of their domain, or to a new one."
+        for name, parents in domains.items()
+        if len(parents) > 1
     ]
 
 
