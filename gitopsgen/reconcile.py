@@ -58,10 +58,11 @@ def plan(
     allow_large_change: bool = False,
     forget: Iterable[str] = (),
     forget_missing: bool = False,
+    drop_retired: bool = False,
 ) -> list[Outcome]:
     """What `reconcile` would commit. It writes nothing."""
     checkout = Checkout(Path(repo))
-    forgotten = _forgotten(forget, forget_missing)
+    forgotten = _forgotten(forget, forget_missing, drop_retired)
 
     def plan_one(cluster: Cluster) -> Outcome:
         return guarded(plan_cluster(cluster, checkout, forgotten).plan, allow_large_change)
@@ -76,11 +77,12 @@ def reconcile(
     allow_large_change: bool = False,
     forget: Iterable[str] = (),
     forget_missing: bool = False,
+    drop_retired: bool = False,
 ) -> list[Outcome]:
     """Discovers the named clusters, or all, and makes one commit for each that changed."""
     checkout = Checkout(Path(repo))
     checkout.git().check_ready()
-    forgotten = _forgotten(forget, forget_missing)
+    forgotten = _forgotten(forget, forget_missing, drop_retired)
 
     def reconcile_one(cluster: Cluster) -> Outcome:
         base = checkout.head()
@@ -153,11 +155,12 @@ def _message(proposal: Proposal, checkout: Checkout) -> str:
     return commit_message(changes)
 
 
-def _forgotten(hostlists: Iterable[str], missing: bool) -> Forget:
+def _forgotten(hostlists: Iterable[str], missing: bool, retired: bool) -> Forget:
     try:
-        return Forget(frozenset(node for text in _several(hostlists) for node in hostlist.expand(text)), missing)
+        nodes = frozenset(node for text in _several(hostlists) for node in hostlist.expand(text))
     except hostlist.HostlistError as error:
         raise InputError(f"forget: {error}") from None
+    return Forget(nodes, missing, retired=retired)
 
 
 def _several(names: Iterable[str]) -> Iterable[str]:

@@ -25,6 +25,9 @@ cluster_option = click.option(
 large_change_option = click.option(
     "--allow-large-change", is_flag=True, help="Go on even if many nodes are removed or moved, or the depth changes."
 )
+retired_option = click.option(
+    "--drop-retired", is_flag=True, help="Drop the empty Slurm blocks and roots that only keep an old name alive."
+)
 
 
 def format_option(*formats: str) -> Callable[[Verb], Verb]:

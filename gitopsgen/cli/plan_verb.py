@@ -12,6 +12,7 @@ from gitopsgen.cli.report import finish, report
 @options.format_option("text", "json")
 @options.large_change_option
 @options.forget_options
+@options.retired_option
 @click.option("--exit-code", is_flag=True, help="Exit with status 3 if there is a change.")
 def command(
     repo: Path | None,
@@ -20,12 +21,20 @@ def command(
     allow_large_change: bool,
     forget: tuple[str, ...],
     forget_missing: bool,
+    drop_retired: bool,
     exit_code: bool,
 ) -> None:
     """Show what reconcile would commit, and write nothing."""
     from gitopsgen.reconcile import plan
 
     root = options.open_checkout(repo).root
-    outcomes = plan(root, clusters, allow_large_change=allow_large_change, forget=forget, forget_missing=forget_missing)
+    outcomes = plan(
+        root,
+        clusters,
+        allow_large_change=allow_large_change,
+        forget=forget,
+        forget_missing=forget_missing,
+        drop_retired=drop_retired,
+    )
     report(outcomes, form)
     finish(outcomes, differences_count=exit_code)

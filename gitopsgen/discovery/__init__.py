@@ -40,7 +40,7 @@ def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Obse
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
     inventory, elastic = context.inventory, context.cluster.spec.inventory.elastic
     roster = Roster(inventory, approved.lock.nodes)
-    views = []
+    views, blocks = [], None
     for index, options in enumerate(sources):
         answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
@@ -51,8 +51,9 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
         if answer.hosts and not view.sightings:
             view.findings.append(Finding("unmatched", f"{where} {_mismatch(answer, inventory)}"))
         views.append(view)
+        blocks = blocks or answer.blocks
 
-    observed = merge(views, inventory, approved)
+    observed = replace(merge(views, inventory, approved), blocks=blocks)
     everyone_is_elastic = elastic.everything or (
         elastic.declared and {*observed.listed} <= {*elastic.nodes, *observed.elastic}
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from gitopsgen.model.observation import Finding
+from gitopsgen.model.observation import Finding, SeenBlocks
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,7 @@ class Answer:
     """By host name or instance id."""
     cabling: Cabling | None = None
     findings: list[Finding] = field(default_factory=list)
+    blocks: SeenBlocks | None = None
 
     @cached_property
     def hosts(self) -> set[str]:

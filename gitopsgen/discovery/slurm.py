@@ -10,6 +10,7 @@ from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import NO_TOPOLOGY
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.trees import MAX_TIERS, lineage
+from gitopsgen.model.observation import SeenBlocks
 from gitopsgen.model.sources import SlurmSource
 
 SCONTROL = ("scontrol", "show", "topology")
@@ -48,6 +49,7 @@ def _add_blocks(answer: Answer, topology: SlurmTopology) -> None:
     for block in topology.units:
         if twice := [node for node in block.nodes if homes.setdefault(node, block.name) != block.name]:
             raise InputError(f"{block.where}: block {homes[twice[0]]} also has {hostlist.brief(twice)}. Keep one.")
+    answer.blocks = answer.blocks or SeenBlocks(tuple(block.name for block in topology.units), topology.block_sizes)
     for node, name in homes.items():
         seen = answer.sightings.get(node, Sighting())
         answer.sightings[node] = replace(seen, domain=seen.domain or name)

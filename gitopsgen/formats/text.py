@@ -9,7 +9,10 @@ from gitopsgen.errors import InputError
 MAX_FILE_BYTES = 512 * 1024**2
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PROMPT = re.compile(r"\s*(```|[$%>] |[$%]$|(\(\S{1,40}\) )?\[?[\w.-]{1,64}@[\w.-]|\S{1,200}[$#>]( |$))")
+_PROMPT = re.compile(
+    r"\s*(```|[$%>] |[$%]$|(\(\S{1,40}\) )?\[?[\w.-]{1,64}@[\w.-]"
+    r"|[\w.-]{1,64}:\S{0,200} [#$>]( |$)|\S{1,200}[$#>]( |$))"
+)
 
 
 def decode(data: bytes, name: str) -> str:

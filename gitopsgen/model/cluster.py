@@ -10,6 +10,8 @@ from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Document
 from gitopsgen.model.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
 from gitopsgen.model.outputs import Outputs
+from gitopsgen.model.questions import Question
+from gitopsgen.model.slurm_options import SlurmFiles
 from gitopsgen.model.sources import AnyInventory, AnySource, DiscoveredInventory
 
 CLUSTERS = "clusters"
@@ -77,6 +79,31 @@ class Spec(Options):
     guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
     outputs: Outputs = Field(description="What to render.")
     runner: Text = Field("ubuntu-latest", description="The GitHub Actions runner label that reaches this cluster.")
+
+    @property
+    def questions(self) -> list[Question]:
+        """What discovery must answer for the outputs."""
+        asked = [
+            question
+            for options in self.outputs.declared.values()
+            if isinstance(options, SlurmFiles)
+            for question in options.questions
+        ]
+        if (key := self.outputs.labels.accelerator_domain_source_label) and self.knows_nodes:
+            asked.append(Question("label", key))
+        return list(dict.fromkeys(asked))
+
+    @property
+    def knows_nodes(self) -> bool:
+        """Whether the inventory reads Kubernetes Nodes, with their labels."""
+        return str(self.inventory.source) == "kubernetes"
+
+    @model_validator(mode="after")
+    def _selectors_need_nodes(self) -> Self:
+        kinds = {question.kind for question in self.questions} & {"nodeSelector", "podSelector"}
+        if kinds and not self.knows_nodes:
+            raise ValueError(f'a "{min(kinds)}" in outputs needs `inventory: {{source: kubernetes}}` to answer it')
+        return self
 
     @field_validator("inventory", mode="before")
     @classmethod

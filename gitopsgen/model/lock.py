@@ -1,6 +1,7 @@
 """The lock: the approved topology. It is stored data, so every later release must read what this one writes."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import ConfigDict, with_config
 from pydantic.alias_generators import to_camel
@@ -11,11 +12,6 @@ Facts = dict[str, tuple[str, ...] | dict[str, str]]
 """Live answers by question: a list of nodes, or a value for each of some keys."""
 
 stored = with_config(ConfigDict(alias_generator=to_camel, extra="forbid"))
-
-
-def label_question(key: str) -> str:
-    """Which value each Node has for this label."""
-    return f"label:{key}"
 
 
 ABSENT = "absent"
@@ -54,6 +50,33 @@ class Pin:
 
 
 @stored
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A line among Slurm's blocks. Padding has no name; if it has a domain, it is kept for that domain."""
+
+    name: str | None = None
+    domain: str | None = None
+    sub_domain: str | None = None
+    nodes: str = ""
+    """A hostlist, only where a domain or sub-domain is split over several blocks."""
+
+
+@stored
+@dataclass(frozen=True)
+class SlurmLayout:
+    kind: Literal["tree", "block", "flat"]
+    block_sizes: tuple[int, ...] = ()
+    slots: tuple[Slot, ...] = ()
+    roots: tuple[str, ...] = ()
+    retired: tuple[str, ...] = ()
+    """Names that are out of use, and that a dynamic node may still hold."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*(slot.name for slot in self.slots if slot.name), *self.roots, *self.retired)
+
+
+@stored
 @dataclass(frozen=True)
 class Lock:
     groups: dict[str, LockedGroup] = field(default_factory=dict)
@@ -67,6 +90,8 @@ class Lock:
     group_shards: dict[str, int] = field(default_factory=dict)
     """By `KIND/NAME`, for those outside shard 0."""
     facts: Facts = field(default_factory=dict)
+    slurm: dict[str, SlurmLayout] = field(default_factory=dict)
+    """By `OUTPUT/TOPOLOGY`."""
 
     def members(self, question: str) -> tuple[str, ...] | None:
         """None until discovery has answered the question."""

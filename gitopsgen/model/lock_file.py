@@ -7,20 +7,21 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import names, yaml_input, yaml_strict
+from gitopsgen.formats import hostlist, names, yaml_input, yaml_strict
 from gitopsgen.formats.located import dotted
 from gitopsgen.formats.text import escaped
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Location
 from gitopsgen.formats.yaml_strict import quote
-from gitopsgen.model.lock import FORMAT_VERSION, Lock
+from gitopsgen.model.lock import FORMAT_VERSION, Lock, SlurmLayout
+from gitopsgen.model.slurm_options import block_sizes_problem
 
 _HEADER = "# The approved topology, written by gitopsgen. It cannot be made again: neither edit nor delete it."
 _RESTORE = "The lock was left as it is. Restore it from Git: `git log -- {0}`, then `git checkout COMMIT -- {0}`."
 _WORDING = {"unexpected_keyword_argument": "a lock of this format has no such key"}
 _MAX_SHARDS = 1000
 # How many levels of each section are spread over lines; what lies deeper stays on its line.
-_LEVELS = {"facts": 2}
+_LEVELS = {"facts": 2, "slurm": 3}
 
 
 @cache
@@ -113,3 +114,20 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
     yield from ((("released", name), "not a host name") for name in lock.released if not names.is_host_name(name))
     for section, shards in (("released", lock.released), ("groupShards", lock.group_shards)):
         yield from (((section, key), "no such shard") for key, shard in shards.items() if not 0 <= shard < lock.shards)
+    for key, layout in lock.slurm.items():
+        if problem := _layout_problem(layout):
+            yield ("slurm", key), problem
+
+
+def _layout_problem(layout: SlurmLayout) -> str | None:
+    if len({*layout.names}) < len(layout.names) or not all(
+        names.is_group_name(name) or name == names.NO_TOPOLOGY for name in layout.names
+    ):
+        return "a name is not valid, or is there twice"
+    if (layout.kind == "block") != bool(layout.block_sizes) or any(s.name and not s.domain for s in layout.slots):
+        return "blocks need sizes, and each named block a domain"
+    try:
+        hostlist.expand(",".join(slot.nodes for slot in layout.slots))
+    except hostlist.HostlistError as error:
+        return str(error)
+    return block_sizes_problem(layout.block_sizes)

@@ -30,6 +30,13 @@ class SeenDomain(NamedTuple):
     sub_domain: str | None = None
 
 
+class SeenBlocks(NamedTuple):
+    """A site's own blocks, in order and with the empty ones."""
+
+    names: tuple[str, ...]
+    sizes: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Observation:
     """Everything is keyed by the inventory's node names."""
@@ -45,3 +52,4 @@ class Observation:
     """Every Kubernetes Node, selected or not; None if the inventory cannot tell."""
     facts: Facts = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    blocks: SeenBlocks | None = None

@@ -145,6 +145,18 @@ class Topology:
         """The name that outputs use for one in the lock."""
         return self.lock.renames.get(f"{kind}/{name}", name)
 
+    def rack(self, place: Place) -> tuple[str, str | None] | None:
+        """A place's domain and sub-domain under the lock's names, which a rename does not change."""
+        if not place.domain:
+            return None
+        old = self._unrenamed
+        sub_domain = place.sub_domain and old.get(f"subDomain/{place.sub_domain}", place.sub_domain)
+        return old.get(f"domain/{place.domain}", place.domain), sub_domain
+
+    @cached_property
+    def _unrenamed(self) -> dict[str, str]:
+        return {f"{key.partition('/')[0]}/{new}": key.partition("/")[2] for key, new in self.lock.renames.items()}
+
     def shard(self, node: str) -> int:
         return self.lock.nodes[node].shard or 0
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.lock import label_question
 from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, LabelOptions
+from gitopsgen.model.questions import Question
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.templates import Templates
 
@@ -41,7 +41,7 @@ class Scene:
     def marks(self) -> dict[str, tuple[Mark, ...]]:
         """For each placed node, in natural order."""
         source_key = self.label_options.accelerator_domain_source_label
-        carried = self.topology.lock.values(label_question(source_key)) if source_key else {}
+        carried = self.topology.lock.values(Question("label", source_key).key) if source_key else {}
         marks: dict[str, tuple[Mark, ...]] = {}
         shared: dict[object, tuple[Mark, ...]] = {}
         for node, place in self.topology.places.items():

@@ -7,10 +7,12 @@ from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
 from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.settle.domains import settle_domains
+from gitopsgen.settle.facts import settle_facts
 from gitopsgen.settle.groups import settle_groups
 from gitopsgen.settle.holds import Forget, take_roll
 from gitopsgen.settle.overrides import apply_overrides, pinned_groups
 from gitopsgen.settle.shards import assign_shards
+from gitopsgen.settle.slurm_layouts import settle_layouts
 
 __all__ = ["Forget", "settle"]
 
@@ -38,11 +40,12 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
         nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, None, node in roll.elastic, labels)
 
     lock, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
-    lock = replace(lock, facts=dict(before.facts if observed is None else observed.facts))
+    lock = replace(lock, facts=settle_facts(cluster, before, observed, roll, forget))
     lock = assign_shards(_with_released(cluster, lock, approved, observed, forget), approved)
-    topology = Topology(lock)
+    layouts, oddities = settle_layouts(cluster, Topology(lock), approved, seen.blocks, forget)
+    topology = Topology(replace(lock, slurm=layouts))
     held = tuple(node for node in topology.places if node in roll.held)
-    return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements))
+    return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements, *oddities))
 
 
 def _with_released(
@@ -64,7 +67,7 @@ def _with_released(
         absent = frozenset(
             () if observed.existing is None else (node for node in known if node not in observed.existing)
         )
-    facts = {question: answer for question, answer in lock.facts.items() if question != ABSENT}
+    facts = dict(lock.facts)
     if gone := tuple(node for node in sorted(lock.nodes) if node in absent):
         facts[ABSENT] = gone
     return replace(lock, released={node: shard for node, shard in released.items() if node not in absent}, facts=facts)

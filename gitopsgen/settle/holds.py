@@ -16,6 +16,8 @@ class Forget:
     missing: bool = False
     names: bool = False
     """Take every name from the source, as `adopt` does."""
+    retired: bool = False
+    """No dynamic node holds the name of a lost or renamed block or root any more."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`render` and `validate`: what follows from the declaration and the lock, with no source reachable."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.model.cluster import Cluster
@@ -9,16 +10,24 @@ from gitopsgen.reconcile import Outcome, Proposal, for_each_cluster, guarded, pr
 from gitopsgen.settle import Forget
 from gitopsgen.validation import validate
 
-_PENDING = "pending discovery: it has no lock yet, and `gitopsgen reconcile` makes the first"
+
+class _Pending(NamedTuple):
+    """Why a cluster cannot be rendered before it is discovered."""
+
+    cause: str
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"pending discovery: {self.cause}",)
 
 
 def render_fleet(
-    checkout: Checkout, clusters: Iterable[str], *, check: bool, allow_large_change: bool
+    checkout: Checkout, clusters: Iterable[str], *, check: bool, allow_large_change: bool, drop_retired: bool = False
 ) -> list[Outcome]:
     def render_one(cluster: Cluster) -> Outcome:
-        proposal = propose_offline(cluster, checkout)
-        if proposal is None:
-            return Outcome(cluster.name, notes=(_PENDING,))
+        proposal = _propose(cluster, checkout, Forget(retired=drop_retired))
+        if isinstance(proposal, _Pending):
+            return Outcome(cluster.name, notes=proposal.notes)
         outcome = guarded(proposal.plan, allow_large_change or check)
         if not check and not outcome.error:
             checkout.write(cluster.paths, proposal.files)
@@ -39,20 +48,21 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
             problems += error.problems
         # Overrides, profiles and templates show their faults only when they are used.
         try:
-            proposal = propose_offline(cluster, checkout)
+            proposal = _propose(cluster, checkout, Forget())
         except GitopsgenError as error:
             raise InputError(*dict.fromkeys([*problems, *error.problems])) from None
         if problems:
             raise InputError(*problems)
-        return Outcome(cluster.name, notes=() if proposal else (_PENDING,))
+        return Outcome(cluster.name, notes=proposal.notes if isinstance(proposal, _Pending) else ())
 
     return for_each_cluster(checkout, clusters, validate_one)
 
 
-def propose_offline(cluster: Cluster, checkout: Checkout) -> Proposal | None:
-    """None for a cluster that was never discovered."""
+def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal | _Pending:
     lock = checkout.read_lock(cluster.paths)
     if lock is None:
-        return None
-    on_disk = generated_files(checkout.work, cluster.paths)
-    return propose(cluster, checkout, topology_from(lock, cluster.paths), None, Forget(), on_disk)
+        return _Pending("it has no lock yet, and `gitopsgen reconcile` makes the first")
+    approved = topology_from(lock, cluster.paths)
+    if unanswered := [item.key for item in cluster.spec.questions if item.key not in approved.lock.facts]:
+        return _Pending(f"`gitopsgen reconcile` must first ask the cluster for {', '.join(unanswered)}")
+    return propose(cluster, checkout, approved, None, forget, generated_files(checkout.work, cluster.paths))

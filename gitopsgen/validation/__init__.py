@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from gitopsgen.errors import InputError, RenderError
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.slurm_options import SlurmOutput
 from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems
 from gitopsgen.validation.slurm import slurm_problems
@@ -26,7 +27,7 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
             if path.startswith(_OBJECT_FOLDERS):
                 problems += objects.file_problems(path, text)
             elif path.startswith("slurm/"):
-                problems += slurm_problems(text, name)
+                problems += slurm_problems(text, name, cluster.spec.outputs.slurm or SlurmOutput())
             elif path == "graph.json":
                 problems += _graph_problems(text, name)
         except InputError as error:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.model.lock import label_question
+from gitopsgen.model.questions import Question
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.templates import Templates
@@ -53,7 +53,7 @@ def test_the_twin_and_the_nfd_groups_show_the_source_label(fleet):
 def test_a_node_known_to_lack_the_source_label_gets_our_domain_labels(fleet):
     reconciled(fleet, {"nfd": {"acceleratorDomainSourceLabel": CLIQUE}})
     cluster = parse_cluster((fleet.root / "clusters/demo/cluster.yaml").read_text(), "demo")
-    lock = replace(fleet.topology().lock, facts={label_question(CLIQUE): {"n1": "uuid.7"}})
+    lock = replace(fleet.topology().lock, facts={Question("label", CLIQUE).key: {"n1": "uuid.7"}})
     scene = Scene(cluster, Topology(lock), Templates({}))
     assert (scene.labels("n1"), scene.labels("n2")) == (TIERS, TIERS | DOMAINS)
     assert scene.marks["n1"][-1].value == "uuid.7"

@@ -1,0 +1,20 @@
+"""Which nodes a Slurm topology has, and where each is in a tree. Settling and rendering must agree on both."""
+
+from gitopsgen.model.slurm_options import SlurmFiles, Wanted
+from gitopsgen.model.topology import NOWHERE, Place, Topology
+
+
+def members(wanted: Wanted, topology: Topology) -> dict[str, Place]:
+    """In natural order. One that is not placed is NOWHERE."""
+    chosen = set(topology.lock.members(wanted.question.key) or ()) if wanted.question else set(wanted.nodes) or None
+    return {
+        node: topology.places.get(node, NOWHERE)
+        for node in topology.discovered
+        if (chosen is None or node in chosen) and node not in topology.excluded
+    }
+
+
+def switch_path(place: Place, options: SlurmFiles) -> tuple[str, ...]:
+    """Closest first; empty for a node that is on no fabric."""
+    path = place.path[: max(len(place.path) - options.trim_tiers, 1)]
+    return (*path, options.common_root) if path and options.common_root else path

@@ -1,0 +1,110 @@
+"""Slurm's topology file, for the outputs `slurm` and `slinky`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.names import NO_TOPOLOGY, natural
+from gitopsgen.formats.slurm_topology import SlurmTopology, Unit
+from gitopsgen.model.lock import SlurmLayout
+from gitopsgen.model.slurm_members import members, switch_path
+from gitopsgen.model.slurm_options import CONF_TOPOLOGY, SlurmFiles, Wanted
+from gitopsgen.model.topology import Place, Topology
+from gitopsgen.outputs.scene import Scene
+
+
+def topologies(output: str, options: SlurmFiles, scene: Scene) -> list[SlurmTopology]:
+    """The declared ones, then those that stay only because a dynamic node may still name them."""
+    layouts = {
+        key.partition("/")[2]: layout
+        for key, layout in sorted(scene.topology.lock.slurm.items())
+        if key.startswith(f"{output}/")
+    }
+    found = [_declared(wanted, layouts.pop(wanted.name, None), output, options, scene) for wanted in options.wanted]
+    for name, layout in layouts.items():
+        found.append(SlurmTopology(name, "", layout.kind, False, _retired(layout, ()), layout.block_sizes))
+    return found
+
+
+def topology_file(found: list[SlurmTopology], options: SlurmFiles, scene: Scene) -> tuple[str, str]:
+    """Its name and text. A topology.conf holds one tree or one list of blocks, and nothing else."""
+    if options.topologies or len(found) > 1 or found[0].kind == "flat" or found[0].name != CONF_TOPOLOGY:
+        return "topology.yaml", scene.templates.render("slurm/topology.yaml.j2", topologies=found)
+    if found[0].kind == "tree":
+        return "topology.conf", scene.templates.render("slurm/tree.conf.j2", switches=found[0].units)
+    text = scene.templates.render("slurm/block.conf.j2", blocks=found[0].units, sizes=found[0].block_sizes)
+    return "topology.conf", text
+
+
+def with_node_names(topology: SlurmTopology, names: Mapping[str, str]) -> SlurmTopology:
+    """Under other names for the nodes. One that `names` lacks is left out."""
+    units = [replace(unit, nodes=tuple(names[n] for n in unit.nodes if n in names)) for unit in topology.units]
+    return replace(topology, units=units)
+
+
+def _declared(
+    wanted: Wanted, layout: SlurmLayout | None, output: str, options: SlurmFiles, scene: Scene
+) -> SlurmTopology:
+    topology, kind = scene.topology, wanted.options.kind
+    result = SlurmTopology(wanted.name, "", kind, wanted.is_default)
+    if kind == "flat":
+        return result
+    places = members(wanted, topology)
+    if not places and not scene.cluster.spec.inventory.elastic.declared:
+        where = scene.cluster.where("outputs", output, *wanted.location)
+        raise InputError(f"{where}: no node of the cluster is in topology {wanted.name}. Correct it, or remove it.")
+    if kind == "block" and layout:
+        result.units, result.block_sizes = _blocks(layout, places, options, topology), layout.block_sizes
+    else:
+        if options.common_root in topology.groups or options.common_root in topology.lock.nodes:
+            where = scene.cluster.where("outputs", output, "commonRoot")
+            raise InputError(f"{where}: {options.common_root} is already a group's or a host's name. Choose another.")
+        result.units = _switches(places, options)
+    result.units += _retired(layout, tuple(unit.name for unit in result.units)) if layout else []
+    return result
+
+
+def _switches(places: Mapping[str, Place], options: SlurmFiles) -> list[Unit]:
+    """From the top down."""
+    leaves = defaultdict(list)
+    for node, place in places.items():
+        leaves[switch_path(place, options)].append(node)
+    # Slurm runs at most one-node jobs on a node that is in no switch, and dies on a file with no switch.
+    loose = leaves.pop((), [])
+    children = defaultdict(set)
+    for path in leaves:
+        for tier in range(1, len(path)):
+            children[-tier, natural(path[tier]), path[tier]].add(path[tier - 1])
+    switches = [Unit(key[2], "", children=tuple(sorted(children[key], key=natural))) for key in sorted(children)]
+    switches += [Unit(path[0], "", tuple(leaves[path])) for path in sorted(leaves, key=lambda path: natural(path[0]))]
+    return [*switches, Unit(NO_TOPOLOGY, "", tuple(loose))] if loose or not switches else switches
+
+
+def _blocks(layout: SlurmLayout, places: Mapping[str, Place], options: SlurmFiles, topology: Topology) -> list[Unit]:
+    racks = defaultdict(list)
+    for node, place in places.items():
+        racks[topology.rack(place)].append(node)
+    slots = list(layout.slots)
+    # Padding at the end only leaves room to grow, so a release that dies on empty blocks can do without it.
+    while not options.is_at_least("25.05") and slots and not slots[-1].name:
+        slots.pop()
+    split = {(slot.domain, slot.sub_domain) for slot in slots if slot.nodes}
+    blocks, names = [], set(layout.names)
+    for number, slot in enumerate(slots, 1):
+        if slot.name:
+            rack = (slot.domain or "", slot.sub_domain)
+            nodes = hostlist.expand(slot.nodes) if rack in split else racks[rack]
+            blocks.append(Unit(slot.name, "", tuple(nodes)))
+        else:
+            name = f"padding-{number}"
+            while name in names:
+                name += "x"
+            blocks.append(Unit(name, ""))
+    return blocks
+
+
+def _retired(layout: SlurmLayout, present: tuple[str, ...]) -> list[Unit]:
+    """A root that has become an inner switch is still there to be named."""
+    return [Unit(name, "") for name in layout.retired if name not in present]

@@ -1,0 +1,33 @@
+"""Keeps the answers to live questions. A node that is away keeps its answers, as it keeps its place."""
+
+from gitopsgen.formats.names import natural
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import Facts, Lock
+from gitopsgen.model.observation import Observation
+from gitopsgen.settle.holds import Forget, Roll
+
+
+def settle_facts(cluster: Cluster, before: Lock, observed: Observation | None, roll: Roll, forget: Forget) -> Facts:
+    nodes = sorted(roll.nodes, key=natural) if cluster.spec.questions else []
+    may_keep = set() if forget.missing else set(nodes) - forget.nodes - roll.elastic
+    facts: Facts = {}
+    for question in cluster.spec.questions:
+        old = before.facts.get(question.key)
+        new = observed.facts.get(question.key) if observed else None
+        if new is None and old is None:
+            continue
+        if new is None or observed is None:
+            keep = set(nodes)
+        elif question.kind in ("label", "podSelector"):
+            # A pod restarts, and a clique label is absent until Fabric Manager is up; neither is a change.
+            keep = may_keep
+        else:
+            keep = may_keep - set(observed.listed)
+        answers = {node: value for node, value in _as_map(old).items() if node in keep} | _as_map(new)
+        ordered = {node: answers[node] for node in nodes if node in answers}
+        facts[question.key] = ordered if question.kind in ("label", "podSelector") else tuple(ordered)
+    return facts
+
+
+def _as_map(answer: tuple[str, ...] | dict[str, str] | None) -> dict[str, str]:
+    return answer if isinstance(answer, dict) else dict.fromkeys(answer or (), "")

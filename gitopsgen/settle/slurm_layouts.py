@@ -1,0 +1,59 @@
+"""What each Slurm topology must remember from run to run: its block slots, and names that nodes may still hold."""
+
+from dataclasses import replace
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats.names import NO_TOPOLOGY, natural
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock import SlurmLayout
+from gitopsgen.model.observation import Finding, SeenBlocks
+from gitopsgen.model.slurm_members import members, switch_path
+from gitopsgen.model.slurm_options import SlurmFiles, Wanted
+from gitopsgen.model.topology import Topology
+from gitopsgen.settle.blocks import settle_blocks
+from gitopsgen.settle.holds import Forget
+
+
+def settle_layouts(
+    cluster: Cluster, topology: Topology, approved: Topology, site: SeenBlocks | None, forget: Forget
+) -> tuple[dict[str, SlurmLayout], list[Finding]]:
+    """By `OUTPUT/TOPOLOGY`."""
+    layouts: dict[str, SlurmLayout] = {}
+    findings = []
+    for output, options in cluster.spec.outputs.declared.items():
+        if not isinstance(options, SlurmFiles):
+            continue
+        keeps_names = options.dynamic and not forget.retired
+        for wanted in options.wanted:
+            key, where = f"{output}/{wanted.name}", cluster.where("outputs", output, *wanted.location)
+            old, kind = approved.lock.slurm.get(key), wanted.options.kind
+            if old and old.kind != kind and keeps_names:
+                raise InputError(
+                    f"{where}: topology {wanted.name} is a {old.kind} topology, and Slurm dies on losing a name that a "
+                    f"dynamic node holds. Give the {kind} topology a new name under `topologies`, or add "
+                    "--drop-retired if no node holds one."
+                )
+            old = old if old and old.kind == kind else None
+            if kind == "block":
+                kept = None if forget.names else old
+                layout = settle_blocks(wanted, topology, approved, kept, site, where, drop_retired=forget.retired)
+            else:
+                layout = SlurmLayout(kind, roots=_roots(wanted, options, topology) if kind == "tree" else ())
+            if old and keeps_names:
+                layout = replace(layout, retired=tuple(sorted({*old.names} - {*layout.names}, key=natural)))
+            if kind == "block" or (kind == "tree" and options.dynamic):
+                layouts[key] = layout
+            if unknown := tuple(node for node in wanted.nodes if node not in topology.lock.nodes):
+                findings.append(Finding("slurm", f"{where}: not in the cluster, so not in this topology", unknown))
+
+        declared = {f"{output}/{wanted.name}" for wanted in options.wanted}
+        for key, old in approved.lock.slurm.items():
+            if keeps_names and key.startswith(f"{output}/") and key not in declared:
+                layouts[key] = SlurmLayout(old.kind, old.block_sizes, retired=tuple(sorted(old.names, key=natural)))
+    return layouts, findings
+
+
+def _roots(wanted: Wanted, options: SlurmFiles, topology: Topology) -> tuple[str, ...]:
+    """A dynamic node's path creates every switch but its first."""
+    paths = (switch_path(place, options) for place in set(members(wanted, topology).values()))
+    return tuple(sorted({path[-1] if path else NO_TOPOLOGY for path in paths}, key=natural))
