@@ -1,9 +1,9 @@
 """The options of Slurm's topology files, which the outputs `slurm` and `slinky` share."""
 
 import re
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from gitopsgen.model.options import GroupName, Hosts, Labels, Options, Regex, Text, check_references, text_where
 from gitopsgen.model.questions import Question
@@ -29,6 +29,18 @@ def _block_sizes(sizes: tuple[int, ...]) -> tuple[int, ...]:
     if problem := block_sizes_problem(sizes):
         raise ValueError(problem)
     return sizes
+
+
+def _not_a_shell_line(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError('no shell runs the command, so give a list of arguments: ["ssh", "host", "scontrol"]')
+    return value
+
+
+def _program(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    if arguments and (not arguments[0].strip() or "\0" in "".join(arguments)):
+        raise ValueError("it must start with a program, and hold no NUL character")
+    return arguments
 
 
 class BlockName(Options):
@@ -111,6 +123,9 @@ class SlurmFiles(PluginOptions):
     trim_tiers: int = Field(0, ge=0, description="How many of the top tiers to leave out. No job spans what they join.")
     common_root: GroupName | None = Field(
         None, description="A switch above all fabrics, so that a job may span them even if no cable does."
+    )
+    scontrol: Annotated[tuple[str, ...], BeforeValidator(_not_a_shell_line), AfterValidator(_program)] = Field(
+        (), description="How to run `scontrol`, as a program and its arguments. Default: the one on PATH."
     )
 
     @model_validator(mode="after")
