@@ -52,7 +52,10 @@ class Pin:
 @stored
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """A line among Slurm's blocks. Padding has no name; if it has a domain, it is kept for that domain."""
+    """A line among Slurm's blocks. One that lacks a name or a domain is padding.
+
+    Padding with a domain is kept for that domain, and padding with a name came from a site's own file.
+    """
 
     name: str | None = None
     domain: str | None = None

@@ -124,8 +124,10 @@ def _layout_problem(layout: SlurmLayout) -> str | None:
         names.is_group_name(name) or name == names.NO_TOPOLOGY for name in layout.names
     ):
         return "a name is not valid, or is there twice"
-    if (layout.kind == "block") != bool(layout.block_sizes) or any(s.name and not s.domain for s in layout.slots):
-        return "blocks need sizes, and each named block a domain"
+    if (layout.kind == "block") != bool(layout.block_sizes) or (layout.slots and layout.kind != "block"):
+        return "a block topology has sizes, and no other has sizes or slots"
+    if any((slot.sub_domain or slot.nodes) and not (slot.name and slot.domain) for slot in layout.slots):
+        return "a slot with a sub-domain or nodes needs a name and a domain"
     try:
         hostlist.expand(",".join(slot.nodes for slot in layout.slots))
     except hostlist.HostlistError as error:

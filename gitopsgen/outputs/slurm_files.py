@@ -52,9 +52,6 @@ def _declared(
     if kind == "flat":
         return result
     places = members(wanted, topology)
-    if not places and not scene.cluster.spec.inventory.elastic.declared:
-        where = scene.cluster.where("outputs", output, *wanted.location)
-        raise InputError(f"{where}: no node of the cluster is in topology {wanted.name}. Correct it, or remove it.")
     if kind == "block" and layout:
         result.units, result.block_sizes = _blocks(layout, places, options, topology), layout.block_sizes
     else:
@@ -88,7 +85,7 @@ def _blocks(layout: SlurmLayout, places: Mapping[str, Place], options: SlurmFile
         racks[topology.rack(place)].append(node)
     slots = list(layout.slots)
     # Padding at the end only leaves room to grow, so a release that dies on empty blocks can do without it.
-    while not options.is_at_least("25.05") and slots and not slots[-1].name:
+    while not options.is_at_least("25.05") and len(slots) > 1 and not (slots[-1].name and slots[-1].domain):
         slots.pop()
     split = {(slot.domain, slot.sub_domain) for slot in slots if slot.nodes}
     blocks, names = [], set(layout.names)

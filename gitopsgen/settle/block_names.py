@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats.names import is_group_name
+from gitopsgen.formats.names import group_name, is_group_name
 from gitopsgen.model.lock import Slot
 from gitopsgen.model.options import fill_references
 from gitopsgen.model.slurm_options import BlockName
@@ -24,17 +24,21 @@ def name_blocks(
 
 
 def _by_domain(live: dict[int, list[str]], slots: Sequence[Slot], topology: Topology) -> dict[int, str]:
-    wishes, parts = {}, Counter[tuple[str | None, str | None]]()
-    for index, slot in enumerate(slots):
-        parts[slot.domain, slot.sub_domain] += 1
-        if index in live:
-            place, part = topology.places[live[index][0]], parts[slot.domain, slot.sub_domain]
-            name = place.sub_domain or str(place.domain)
-            wishes[index] = name if part == 1 else f"{name}-{part}"
-    # Those that have their name already go first, so that a new namesake cannot take it.
-    namer = Namer((slot.name for index, slot in enumerate(slots) if slot.name and index not in live), ())
-    order = sorted(wishes, key=lambda index: slots[index].name != wishes[index])
-    return {index: namer.claim(wishes[index], f"{slots[index].domain}-{wishes[index]}") for index in order}
+    parts = Counter((slot.domain, slot.sub_domain) for slot in slots if slot.name or slot.nodes)
+    names, wishes = {}, {}
+    for index, members in live.items():
+        slot, place = slots[index], topology.places[members[0]]
+        name = place.sub_domain or str(place.domain)
+        plain = [name, *(f"{name}-{part}" for part in range(2, parts[slot.domain, slot.sub_domain] + 1))]
+        wishes[index] = [*plain, *(f"{slot.domain}-{wish}" for wish in plain)]
+        # A name that still follows from the domain's stays, even when a plainer one has become free.
+        if slot.name in map(group_name, wishes[index]):
+            names[index] = str(slot.name)
+    empty = (slot.name for index, slot in enumerate(slots) if slot.name and slot.domain and index not in live)
+    namer = Namer([*names.values(), *empty], ())
+    # Whole racks go first, so that a part of `a` does not take the name of a domain `a-2`.
+    order = sorted(live, key=lambda index: len(wishes[index]))
+    return {index: names.get(index) or namer.claim(*wishes[index]) for index in order}
 
 
 def _by_rule(live: dict[int, list[str]], slots: Sequence[Slot], rule: BlockName, where: str) -> dict[int, str]:

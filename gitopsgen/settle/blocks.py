@@ -6,10 +6,11 @@ Slurm aggregates aligned runs of blocks, so inserting or dropping a line would r
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
-from gitopsgen.formats.names import natural
+from gitopsgen.formats.names import group_name, natural
 from gitopsgen.model.lock import Slot, SlurmLayout
 from gitopsgen.model.observation import SeenBlocks
 from gitopsgen.model.slurm_members import members
@@ -25,7 +26,7 @@ _MOST_PADDING = 1024
 
 @dataclass
 class _Seat:
-    """A slot in the making. Padding has no name; if it has a domain, it is kept for that domain to grow into."""
+    """A slot in the making. One that is not taken is padding; if it has a domain, it is kept for that to grow into."""
 
     name: str | None = None
     domain: str | None = None
@@ -47,26 +48,28 @@ def settle_blocks(
     where: str,
     *,
     drop_retired: bool,
+    may_be_empty: bool,
 ) -> SlurmLayout:
     racks = _racks(wanted, topology)
     declared = wanted.options.block_sizes
     if old and declared and declared[0] != old.block_sizes[0]:
         old = None  # Another base size is another layout.
-    if old is None and site and any((name, None) in racks for name in site.names):
-        site_sizes = () if block_sizes_problem(site.sizes) else site.sizes
-        old = SlurmLayout("block", site_sizes, tuple(Slot(n, n) if (n, None) in racks else Slot() for n in site.names))
-    if not racks and not (old and any(slot.name for slot in old.slots)):
+    if old is None and site:
+        old = _adopted(site, racks)
+    if not racks and not (may_be_empty and (old or declared)):
         raise InputError(
             f"{where}: topology/block needs accelerator domains, and no node of this topology has one. "
             "Add a source that knows them, or use topology/tree."
         )
 
     sizes = declared or (old.block_sizes if old else ()) or _inferred_sizes(racks)
-    seats = _kept_seats(old, racks, _elastic_racks(wanted, approved), drop_retired=drop_retired and bool(racks))
+    seats = _kept_seats(old, racks, _elastic_racks(wanted, approved), sizes, drop_retired=drop_retired)
     _seat_new_racks(seats, racks, sizes)
-    _fill(seats, racks)
-    while seats and not seats[-1].domain:
+    _grow(seats, racks, sizes)
+    _fill(seats, racks, sizes)
+    while seats and not (seats[-1].domain or seats[-1].name):
         seats.pop()
+    seats = seats or [_Seat()]  # Slurm dies on a file with no block.
     # Inferred levels never outgrow the blocks that there are; declared ones may.
     run = sizes[-1] // sizes[0]
     if declared and run <= _MOST_PADDING:
@@ -100,6 +103,14 @@ def _racks(wanted: Wanted, topology: Topology) -> dict[Rack, list[str]]:
     return {rack: racks[rack] for rack in order}
 
 
+def _adopted(site: SeenBlocks, racks: dict[Rack, list[str]]) -> SlurmLayout | None:
+    """All of a site's blocks start as named padding, where the domain of that name then sits down."""
+    names = dict.fromkeys(map(group_name, site.names))
+    if not any((name, None) in racks for name in names):
+        return None
+    return SlurmLayout("block", () if block_sizes_problem(site.sizes) else site.sizes, tuple(map(Slot, names)))
+
+
 def _elastic_racks(wanted: Wanted, approved: Topology) -> set[Rack]:
     nodes = approved.lock.nodes
     if not any(node.elastic for node in nodes.values()):
@@ -119,45 +130,70 @@ def _inferred_sizes(racks: dict[Rack, list[str]]) -> tuple[int, ...]:
 
 
 def _kept_seats(
-    old: SlurmLayout | None, racks: dict[Rack, list[str]], elastic: set[Rack], *, drop_retired: bool
+    old: SlurmLayout | None,
+    racks: dict[Rack, list[str]],
+    elastic: set[Rack],
+    sizes: tuple[int, ...],
+    *,
+    drop_retired: bool,
 ) -> list[_Seat]:
-    domains = {domain for domain, _ in racks}
-    seats = []
-    for slot in old.slots if old else ():
+    slots = old.slots if old else ()
+    unseated = racks.keys() - {(slot.domain, slot.sub_domain) for slot in slots if slot.name}
+    seats, seated = [], set[Rack]()
+    for slot in slots:
         rack = (slot.domain or "", slot.sub_domain)
-        if slot.name and (rack in racks or not (drop_retired or rack in elastic)):
+        in_use = rack in racks and (len(sizes) > 1 or rack not in seated)
+        if slot.name and not slot.domain:
+            is_wanted = (slot.name, None) in unseated
+            padding = _Seat(None if drop_retired else slot.name)
+            seats.append(_Seat(slot.name, slot.name, taken=True) if is_wanted else padding)
+        elif slot.name and (in_use or not (drop_retired or rack in elastic)):
             seats.append(_Seat(slot.name, slot.domain, slot.sub_domain, hostlist.expand(slot.nodes), taken=True))
+            seated.add(rack)
         else:
-            seats.append(_Seat(domain=slot.domain))
-    domains |= {seat.domain for seat in seats if seat.taken and seat.domain}
+            seats.append(_Seat(domain=slot.domain if len(sizes) > 1 else None))
+    domains = {None, *(domain for domain, _ in racks), *(seat.domain for seat in seats if seat.taken)}
     return [seat if seat.domain in domains else _Seat() for seat in seats]
 
 
 def _seat_new_racks(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
     """A rack takes padding that its domain has, else free padding, else the end."""
-    have = Counter(seat.rack for seat in seats)
+    seated = {seat.rack for seat in seats}
     needs: defaultdict[str, list[Rack]] = defaultdict(list)
+    lengths = Counter(seat.domain for seat in seats if seat.taken)
     for rack, nodes in racks.items():
-        needs[rack[0]] += [rack] * (_parts(nodes, sizes[0]) - have[rack])
-    slots_by_domain = Counter(seat.domain for seat in seats if seat.taken)
+        if rack not in seated:
+            needs[rack[0]].append(rack)
+            lengths[rack[0]] += _seats_needed(nodes, sizes)
     # Domains of sub-domains all get runs of one length, so that each is one aggregate and has room to fill up.
     divided = {domain for domain, sub_domain in racks if sub_domain}
-    usual = max((slots_by_domain[domain] + len(needs[domain]) for domain in divided), default=1)
+    usual = min(max((lengths[domain] for domain in divided), default=1), sizes[-1] // sizes[0])
 
-    for domain, wanting in needs.items():
-        room = [seat for seat in seats if seat.domain == domain and not seat.taken] if wanting else []
-        # A rack that outgrows its run stays one oversized block, which Slurm takes; a part far away would not be near.
-        homeless = [rack for rack in wanting[len(room) :] if not have[rack]]
-        if homeless:
-            length = len(homeless)
-            if len(sizes) > 1:
-                length = _power_of_two(max(length, min(usual, sizes[-1] // sizes[0]) if domain in divided else 1))
-            run = _free_run(seats, length, length if len(sizes) > 1 else 1)
-            for seat in run:
-                seat.domain = domain
-            wanting, room = wanting[: len(room)] + homeless, room + run
-        for rack, seat in zip(wanting, room, strict=False):
+    for domain, new in needs.items():
+        room = [seat for seat in seats if seat.domain == domain and not seat.taken][: len(new)]
+        homeless = [rack for rack in new[len(room) :] for _ in range(_seats_needed(racks[rack], sizes))]
+        run = []
+        if homeless and len(sizes) > 1:
+            length = _power_of_two(max(len(homeless), usual if domain in divided else 1))
+            run = _free_run(seats, length, length)
+        elif homeless:
+            run = _free_run(seats, len(homeless), 1)
+        for seat in run:
+            seat.name, seat.domain = None, domain
+        for rack, seat in zip(new[: len(room)] + homeless, room + run, strict=False):
             seat.sub_domain, seat.taken = rack[1], True
+
+
+def _grow(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
+    """With no room in its aggregate a rack stays an oversized block, which Slurm takes; a far part is no help."""
+    have = Counter(seat.rack for seat in seats)
+    span = sizes[-1] // sizes[0]
+    for index, seat in enumerate(seats):
+        rack = seat.rack
+        if rack in racks and (missing := _seats_needed(racks[rack], sizes) - have.pop(rack, len(racks[rack]))) > 0:
+            aggregate = seats[index - index % span :][:span]
+            for spare in [other for other in aggregate if other.domain == seat.domain and not other.taken][:missing]:
+                spare.sub_domain, spare.taken = seat.sub_domain, True
 
 
 def _free_run(seats: list[_Seat], length: int, alignment: int) -> list[_Seat]:
@@ -170,7 +206,7 @@ def _free_run(seats: list[_Seat], length: int, alignment: int) -> list[_Seat]:
     return seats[start : start + length]
 
 
-def _fill(seats: list[_Seat], racks: dict[Rack, list[str]]) -> None:
+def _fill(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
     """In a rack of several blocks a node stays in its own, and new ones fill the others evenly and in order."""
     parts = defaultdict(list)
     for seat in seats:
@@ -178,14 +214,25 @@ def _fill(seats: list[_Seat], racks: dict[Rack, list[str]]) -> None:
             parts[seat.rack].append(seat)
     for rack, own in parts.items():
         nodes = racks.get(rack, [])
+        if len(sizes) == 1:
+            for seat in own:
+                seat.nodes = nodes if seat is own[0] else []
+            continue
         present = set(nodes)
         for seat in own:
             seat.nodes = [node for node in seat.nodes if node in present]
             present.difference_update(seat.nodes)
-        share = -(-len(nodes) // len(own))
-        for node in nodes:
-            if node in present:
-                next(seat for seat in own if len(seat.nodes) < share).nodes.append(node)
+        share, rest = divmod(len(nodes), len(own))
+        waiting = (node for node in nodes if node in present)
+        for part, seat in enumerate(own):
+            seat.nodes += islice(waiting, max(share + (part < rest) - len(seat.nodes), 0))
+            if not seat.nodes and not seat.name:
+                seat.sub_domain, seat.taken = None, False
+
+
+def _seats_needed(nodes: list[str], sizes: tuple[int, ...]) -> int:
+    """With one size there is no aggregate that could hold the parts of a rack together."""
+    return _parts(nodes, sizes[0]) if len(sizes) > 1 else 1
 
 
 def _parts(nodes: list[str], base: int) -> int:

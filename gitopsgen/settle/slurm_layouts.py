@@ -19,7 +19,8 @@ def settle_layouts(
 ) -> tuple[dict[str, SlurmLayout], list[Finding]]:
     """By `OUTPUT/TOPOLOGY`."""
     layouts: dict[str, SlurmLayout] = {}
-    findings = []
+    findings: list[Finding] = []
+    elastic = cluster.spec.inventory.elastic.declared
     for output, options in cluster.spec.outputs.declared.items():
         if not isinstance(options, SlurmFiles):
             continue
@@ -27,6 +28,9 @@ def settle_layouts(
         for wanted in options.wanted:
             key, where = f"{output}/{wanted.name}", cluster.where("outputs", output, *wanted.location)
             old, kind = approved.lock.slurm.get(key), wanted.options.kind
+            places = members(wanted, topology)
+            if not places and not elastic and kind != "flat":
+                raise InputError(f"{where}: no node of the cluster is in topology {wanted.name}. Correct or remove it.")
             if old and old.kind != kind and keeps_names:
                 raise InputError(
                     f"{where}: topology {wanted.name} is a {old.kind} topology, and Slurm dies on losing a name that a "
@@ -36,7 +40,11 @@ def settle_layouts(
             old = old if old and old.kind == kind else None
             if kind == "block":
                 kept = None if forget.names else old
-                layout = settle_blocks(wanted, topology, approved, kept, site, where, drop_retired=forget.retired)
+                layout = settle_blocks(
+                    wanted, topology, approved, kept, site, where, drop_retired=forget.retired, may_be_empty=elastic
+                )
+                if loose := tuple(node for node, place in places.items() if not place.domain):
+                    findings.append(Finding("slurm", f"no accelerator domain, so in no block of {wanted.name}", loose))
             else:
                 layout = SlurmLayout(kind, roots=_roots(wanted, options, topology) if kind == "tree" else ())
             if old and keeps_names:

@@ -59,6 +59,8 @@ def _topology_problems(topology: SlurmTopology) -> Iterator[str]:
         problem := block_sizes_problem(topology.block_sizes) if topology.block_sizes else "the block sizes are missing"
     ):
         yield f"{topology.where}: {problem}"
+    if topology.kind == "tree" and topology.block_sizes:
+        yield f"{topology.where}: BlockSizes goes with blocks, and this is a tree"
     homes: dict[str, str] = {}
     parents: dict[str, str] = {}
     for unit in topology.units:
