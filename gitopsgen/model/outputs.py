@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from gitopsgen.model.options import DnsLabel, LabelKey, Labels, Options, Quantity, Text, Texts, text_where
+from gitopsgen.model.scheduler_options import HOSTNAME_LABEL, KaiOutput, KueueOutput, VolcanoOutput
+from gitopsgen.model.slinky_options import SlinkyOutput
 from gitopsgen.model.slurm_options import SlurmOutput
 
 FABRIC_LABEL = "fabric.topograph.run/tier-{}"
 DOMAIN_LABEL = "accelerator.topograph.run/domain"
 SUB_DOMAIN_LABEL = "accelerator.topograph.run/sub-domain"
-HOSTNAME_LABEL = "kubernetes.io/hostname"
 
 
 class LabelOptions(Options):
@@ -43,8 +44,17 @@ class LabelOptions(Options):
 class NfdOutput(LabelOptions):
     """Node Feature Discovery objects. NFD copies the labels to Nodes, and cannot create or delete one."""
 
+    mode: Literal["features", "rules"] = Field(
+        "features", description="A NodeFeature a node, or a NodeFeatureRule a tier-0 group, which needs nfd-worker."
+    )
     namespace: DnsLabel = Field("node-feature-discovery", description="The namespace of nfd-master.")
     groups: bool = Field(True, description="Render NodeFeatureGroups; NFD needs the gate NodeFeatureGroupAPI.")
+
+    @model_validator(mode="after")
+    def _groups_need_features(self) -> Self:
+        if self.mode == "rules" and self.groups and "groups" in self.model_fields_set:
+            raise ValueError('NodeFeatureGroups match what NodeFeatures publish; drop "groups" or "mode: rules"')
+        return self
 
 
 class NodeLabelsOutput(LabelOptions):
@@ -122,7 +132,11 @@ class Outputs(Options):
     nfd: NfdOutput | None = None
     node_labels: NodeLabelsOutput | None = None
     slurm: SlurmOutput | None = None
+    slinky: SlinkyOutput | None = None
     kwok: KwokOutput | None = None
+    kueue: KueueOutput | None = None
+    kai: KaiOutput | None = None
+    volcano: VolcanoOutput | None = None
     graph: GraphOutput | None = None
     argocd: ArgocdOutput | None = None
 
@@ -137,6 +151,8 @@ class Outputs(Options):
     def _one_set_of_labels(self) -> Self:
         if not self.declared:
             raise ValueError("name at least one output, such as `nfd: {}`")
+        if self.nfd and self.nfd.mode == "rules" and self.node_labels:
+            raise ValueError("nodeLabels carries the labels, which leaves nfd's rules nothing to do; keep one")
         labels = self.labels
         source = labels.accelerator_domain_source_label
         if source and labels.accelerator_label:
@@ -172,4 +188,4 @@ class Outputs(Options):
     @property
     def writes_nodes(self) -> bool:
         """Whether manifests of real Nodes are rendered."""
-        return self.node_labels is not None
+        return self.node_labels is not None or (self.slinky is not None and self.slinky.dynamic)

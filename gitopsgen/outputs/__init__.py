@@ -16,7 +16,11 @@ OUTPUTS = {
     "nfd": "nfd",
     "nodeLabels": "node_labels",
     "slurm": "slurm",
+    "slinky": "slinky",
     "kwok": "kwok",
+    "kueue": "kueue",
+    "kai": "kai",
+    "volcano": "volcano",
     "graph": "graph",
 }
 

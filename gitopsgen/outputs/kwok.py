@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import located, yaml_input
 from gitopsgen.formats.names import node_object_name, object_name
-from gitopsgen.model.outputs import HOSTNAME_LABEL, KwokOutput, Profile
+from gitopsgen.model.outputs import KwokOutput, Profile
+from gitopsgen.model.scheduler_options import HOSTNAME_LABEL
 from gitopsgen.outputs.parts import File, Part, file_of
 from gitopsgen.outputs.scene import Scene
 

@@ -1,16 +1,40 @@
-"""Output `nfd`: a NodeFeature a node, and a NodeFeatureGroup a group and domain."""
+"""Output `nfd`: a NodeFeature a node, and a NodeFeatureGroup a group and domain; or a NodeFeatureRule a rack."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.model.outputs import NfdOutput
 from gitopsgen.outputs.parts import Manifest, Part, file_of
-from gitopsgen.outputs.scene import Scene
+from gitopsgen.outputs.scene import Mark, Scene
 
 
 def render(options: NfdOutput, scene: Scene) -> Iterator[Part]:
+    yield from (Manifest("nfd", shard) for shard in range(scene.topology.lock.shards))
+    yield from _rules(scene) if options.mode == "rules" else _features(options, scene)
+
+
+def _rules(scene: Scene) -> Iterator[Part]:
+    """The closest group's object sets all of a node's labels, so none lists a whole spine and a node is named once."""
+    racks: defaultdict[Mark, dict[tuple[Mark, ...], list[str]]] = defaultdict(dict)
+    # A Node that is away stays listed: a rule that matches nothing is harmless, and labels it when it returns.
+    for node, place in scene.topology.places.items():
+        if ours := tuple(mark for mark in scene.marks[node] if mark.ours):
+            racks[ours[0] if place.path else ours[-1]].setdefault(ours, []).append(node_object_name(node))
+    for home, members in racks.items():
+        rules = [
+            {"name": "/".join(mark.value for mark in marks), "labels": {m.key: m.value for m in marks}, "nodes": nodes}
+            for marks, nodes in members.items()
+        ]
+        stem = object_name(home.value, 80)
+        text = scene.templates.document(
+            "nfd/node-feature-rule.yaml.j2", name=f"gitopsgen-{home.level}-{stem}", rules=rules
+        )
+        yield Manifest("nfd", scene.topology.lock.group_shards.get(home.group_key, 0), f"rule-{stem}", text)
+
+
+def _features(options: NfdOutput, scene: Scene) -> Iterator[Part]:
     topology = scene.topology
-    yield from (Manifest("nfd", shard) for shard in range(topology.lock.shards))
     carries_labels = scene.cluster.spec.outputs.node_labels is None
     for node in scene.present:
         name = node_object_name(node)

@@ -10,6 +10,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.slurm_options import SlurmOutput
 from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems
+from gitopsgen.validation.slinky import slinky_problems
 from gitopsgen.validation.slurm import slurm_problems
 
 _OBJECT_FOLDERS = ("manifests/", "argocd/", "kwok/")
@@ -33,6 +34,7 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
         except InputError as error:
             problems += error.problems
     problems += objects.size_problems()
+    problems += slinky_problems(cluster, files)
     if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None)):
         raise RenderError(*_once_each(problems), _NEXT)
 

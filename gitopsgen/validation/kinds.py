@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gitopsgen.formats import names
 from gitopsgen.model.options import is_quantity
+from gitopsgen.validation.schedulers import toleration_problems, topology_problems
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
@@ -64,6 +65,28 @@ def _node_feature(feature: Any) -> Iterator[str]:
     yield from nfd_label_problems(feature["spec"].get("labels", {}))
 
 
+def _node_feature_rule(document: Any) -> Iterator[str]:
+    for rule in document["spec"]["rules"]:
+        yield from nfd_label_problems(rule["labels"])
+        for matcher in rule["matchFeatures"]:
+            nodes = matcher["matchExpressions"].get("nodename", {})
+            for node in nodes["value"] if nodes.get("op") == "In" else ():
+                if not names.is_dns_subdomain(node):
+                    yield f'no Node can be named "{node}": a name has only lower-case letters, digits, "." and "-"'
+
+
+def _resource_flavor(flavor: Any) -> Iterator[str]:
+    spec = flavor["spec"]
+    yield from label_problems(spec["nodeLabels"])
+    for toleration in spec.get("tolerations", ()):
+        yield from toleration_problems(toleration)
+
+
+def _hyper_node(hyper_node: Any) -> Iterator[str]:
+    for member in hyper_node["spec"]["members"]:
+        yield from label_problems(member["selector"].get("labelMatch", {}).get("matchLabels", {}))
+
+
 def _partial_node(node: Any) -> Iterator[str]:
     for key in _HOOKS:
         if key in node["metadata"]["annotations"]:
@@ -117,10 +140,20 @@ def _application(application: Any) -> Iterator[str]:
 
 kwok_node = Kind("kwok-node", _kwok_node)
 
+KUEUE_TOPOLOGY = ("kueue.x-k8s.io/v1beta2", "Topology")
+RESOURCE_FLAVOR = ("kueue.x-k8s.io/v1beta2", "ResourceFlavor")
+HYPER_NODE = ("topology.volcano.sh/v1alpha1", "HyperNode")
+
 KINDS = {
+    ("v1", "ConfigMap"): Kind("config-map"),
     ("v1", "Node"): Kind("partial-node", _partial_node),
     ("nfd.k8s-sigs.io/v1alpha1", "NodeFeature"): Kind("node-feature", _node_feature),
     ("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureGroup"): Kind("node-feature-group"),
+    ("nfd.k8s-sigs.io/v1alpha1", "NodeFeatureRule"): Kind("node-feature-rule", _node_feature_rule),
+    KUEUE_TOPOLOGY: Kind("kueue-topology", topology_problems),
+    RESOURCE_FLAVOR: Kind("resource-flavor", _resource_flavor),
+    ("kai.scheduler/v1alpha1", "Topology"): Kind("kai-topology", topology_problems),
+    HYPER_NODE: Kind("hyper-node", _hyper_node),
     ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"): Kind("admission-policy", _policy),
     ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"): Kind("admission-policy-binding", _binding),
     ("argoproj.io/v1alpha1", "Application"): Kind("application", _application),

@@ -6,7 +6,8 @@ from typing import Any
 
 from gitopsgen.formats import yaml_strict
 from gitopsgen.formats.text import line_at
-from gitopsgen.validation.kinds import KINDS, kwok_node, metadata_problems
+from gitopsgen.validation.kinds import HYPER_NODE, KINDS, KUEUE_TOPOLOGY, RESOURCE_FLAVOR, kwok_node, metadata_problems
+from gitopsgen.validation.schedulers import flavor_reference_problems, forest_problems
 from gitopsgen.validation.schemas import schema_problems
 
 MOST_OBJECTS = 2000  # An Application's status lists each, and must fit in etcd.
@@ -26,6 +27,9 @@ class ObjectChecker:
         self._synced_by: defaultdict[str, list[str]] = defaultdict(list)
         self._policies: set[str] = set()
         self._bound: set[str] = set()
+        self._linked: dict[tuple[str, str], dict[str, tuple[str, Any]]] = {
+            kind: {} for kind in (KUEUE_TOPOLOGY, RESOURCE_FLAVOR, HYPER_NODE)
+        }
 
     def file_problems(self, path: str, text: str) -> Iterator[str]:
         name, folder = f"{self._rendered}/{path}", path.rpartition("/")[0]
@@ -58,6 +62,8 @@ class ObjectChecker:
             yield from (f"{shard}: no Application syncs it" for shard in shards if shard not in self._synced_by)
         if any(folder.startswith(_NODE_FOLDERS) for folder in self._objects) and not self._policies & self._bound:
             yield f"{self._rendered}/{_POLICY_FOLDER}: real Nodes need the admission policy and a binding that names it"
+        yield from flavor_reference_problems(self._linked[RESOURCE_FLAVOR], self._linked[KUEUE_TOPOLOGY])
+        yield from forest_problems(self._linked[HYPER_NODE])
 
     def size_problems(self) -> Iterator[str]:
         for folder, count in self._objects.items():
@@ -92,6 +98,8 @@ class ObjectChecker:
             self._policies.add(metadata["name"])
         elif kind_name == "ValidatingAdmissionPolicyBinding":
             self._bound.add(document["spec"]["policyName"])
+        elif (api_version, kind_name) in self._linked:
+            self._linked[api_version, kind_name][metadata["name"]] = (where, document)
         return [f"{kind_name} {metadata['name']}: {problem}" for problem in problems]
 
 

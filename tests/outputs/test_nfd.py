@@ -60,3 +60,36 @@ def test_a_label_that_nfd_would_not_set_as_written_is_refused_once(fleet, key, c
 @pytest.mark.parametrize(("host", "cause"), [("n" * 64, "is not a valid value"), ("gpu_1", "a Kubernetes name has")])
 def test_a_host_that_no_feature_can_name_is_refused(fleet, host, cause):
     assert cause in refusal(fleet, {"nfd": {}}, model(rack("leaf", host)))
+
+
+def test_rules_give_each_node_the_labels_that_its_feature_would(fleet):
+    racks = model(rack("a", "N[1-2]", "x", "x1"), rack("a", "n3", "y"), rack("b", "n4"), rack(None, "n5", "z"))
+    reconciled(fleet, {"nfd": {}}, racks)
+    expected = [(node, spec["labels"]) for node, spec in sorted(feature_specs(fleet).items())]
+    reconciled(fleet, {"nfd": {"mode": "rules"}}, racks)
+    assert [item["kind"] for item in fleet.objects()] == ["NodeFeatureRule"] * 3
+    assert expected == [
+        (node, rule["labels"])
+        for item in fleet.objects()
+        for rule in item["spec"]["rules"]
+        for node in rule["matchFeatures"][0]["matchExpressions"]["nodename"]["value"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "host", "cause"),
+    [
+        ({"nfd": {"mode": "rules", "groups": True}}, "n1", 'drop "groups"'),
+        ({"nfd": {"mode": "rules"}, "nodeLabels": {}}, "n1", "nothing to do"),
+        ({"nfd": {"mode": "rules", "fabricLabels": ["rack"]}}, "n1", "NFD would rename"),
+        ({"nfd": {"mode": "rules"}}, "gpu_1", 'no Node can be named "gpu_1"'),
+    ],
+)
+def test_rules_that_would_not_work_are_refused(fleet, outputs, host, cause):
+    assert cause in refusal(fleet, outputs, model(rack("leaf", host)))
+
+
+def test_a_feature_is_neither_the_workers_nor_owned_by_anything_that_could_take_it_along(fleet):
+    reconciled(fleet, {"nfd": {}})
+    metadata = fleet.objects(kind="NodeFeature")[0]["metadata"]
+    assert (metadata["name"], "ownerReferences" in metadata) == ("gitopsgen-n1", False)

@@ -32,6 +32,15 @@ def everything(tmp_path_factory):
     return fleet
 
 
+@pytest.fixture(scope="module")
+def scheduled(tmp_path_factory):
+    fleet = Fleet(tmp_path_factory.mktemp("schedulers") / "fleet")
+    taint = {"key": "nvidia.com/gpu", "effect": "NoSchedule"}
+    kueue = {"nodeTaints": [taint], "tolerations": [taint | {"operator": "Exists"}]}
+    reconciled(fleet, {"nfd": {"mode": "rules"}, "kueue": kueue, "kai": {}, "volcano": {}})
+    return fleet
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_file(everything, name, snapshot):
     assert everything.rendered(FILES[name]) == snapshot(extension_class=TextFile)
@@ -40,6 +49,23 @@ def test_file(everything, name, snapshot):
 def test_features_with_labels(fleet, snapshot):
     reconciled(fleet, {"nfd": {}})
     assert fleet.rendered("manifests/nfd/000/nodes-leaf-2.yaml") == snapshot(extension_class=TextFile)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        "kueue/topology",
+        "kueue/flavor",
+        "kai/topology",
+        "volcano/group-leaf-1",
+        "volcano/group-spine",
+        "nfd/rule-leaf-1",
+    ],
+    ids=lambda files: files.replace("/", "-"),
+)
+def test_scheduler_file(scheduled, files, snapshot):
+    [file] = scheduled.root.glob(f"clusters/demo/rendered/manifests/{files.replace('/', '/000/')}*.yaml")
+    assert file.read_text() == snapshot(extension_class=TextFile)
 
 
 def test_bootstrap(snapshot):

@@ -1,0 +1,31 @@
+"""Output `kueue`: a Topology, and a ResourceFlavor that uses it."""
+
+from collections.abc import Iterator
+
+from gitopsgen.model.scheduler_options import HOSTNAME_LABEL, KueueOutput
+from gitopsgen.outputs.levels import levels, versioned
+from gitopsgen.outputs.parts import Manifest, Part
+from gitopsgen.outputs.scene import Scene
+
+
+def render(options: KueueOutput, scene: Scene) -> Iterator[Part]:
+    yield Manifest("kueue", 0)
+    if not (keys := levels("kueue", options, scene)):
+        return
+    stem = options.name or scene.cluster.name
+    topology = versioned(stem, keys)
+    text = scene.templates.document("kueue/topology.yaml.j2", name=topology, levels=[*keys, HOSTNAME_LABEL])
+    yield Manifest("kueue", 0, f"topology-{topology}", text)
+
+    labels = dict(sorted(options.node_labels.items()))
+    tolerations = [item.model_dump(by_alias=True, exclude_none=True) for item in options.tolerations]
+    flavor = versioned(stem, keys, labels, tolerations)
+    text = scene.templates.document(
+        "kueue/resource-flavor.yaml.j2",
+        name=flavor,
+        topology=topology,
+        labels=labels,
+        taints=[taint.model_dump(exclude_none=True) for taint in options.node_taints],
+        tolerations=tolerations,
+    )
+    yield Manifest("kueue", 0, f"flavor-{flavor}", text)

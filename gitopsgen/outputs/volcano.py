@@ -1,0 +1,81 @@
+"""Output `volcano`: a HyperNode a group. The lowest select Nodes by label, so no node's name is in them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats.names import digest, natural, object_name
+from gitopsgen.model.outputs import SUB_DOMAIN_LABEL
+from gitopsgen.model.scheduler_options import VolcanoOutput
+from gitopsgen.outputs.levels import levels, straddler
+from gitopsgen.outputs.parts import Manifest, Part
+from gitopsgen.outputs.scene import Mark, Scene
+
+
+def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:
+    lock = scene.topology.lock
+    yield from (Manifest("volcano", shard) for shard in range(lock.shards))
+    keys = levels("volcano", options, scene)
+    chains = list(dict.fromkeys(_chains(keys, scene)))
+    if not chains and scene.marks and not scene.cluster.spec.inventory.elastic.declared:
+        raise _refusal(scene, "no node has a group at every level. Give at most one key a tier, widest first.")
+    if cause := straddler(({mark.key: mark.value for mark in chain} for chain in chains), keys):
+        raise _refusal(scene, f"{cause}, but a HyperNode has one parent. Reorder the levels, or drop one of the two.")
+
+    marks = {(mark.key, mark.value): mark for chain in chains for mark in chain}
+    uses = Counter(value for _, value in marks)
+
+    def name(mark: Mark) -> str:
+        # A label that others write may name a domain like one of our groups.
+        is_plain = uses[mark.value] == 1 or mark.group_key.startswith("group/")
+        return object_name(mark.value if is_plain else f"{mark.value}-{digest(mark.key)}")
+
+    children: dict[str, set[str]] = {name(mark): set() for mark in marks.values()}
+    for chain in chains:
+        for parent, child in pairwise(chain):
+            children[name(parent)].add(name(child))
+    for mark in marks.values():
+        text = scene.templates.document(
+            "volcano/hyper-node.yaml.j2",
+            name=name(mark),
+            tier=len(keys) - keys.index(mark.key),
+            level=mark.level,
+            label_key=mark.key,
+            value=mark.value,
+            children=sorted(children[name(mark)], key=natural),
+        )
+        yield Manifest("volcano", lock.group_shards.get(mark.group_key, 0), f"group-{name(mark)}", text)
+
+
+def _chains(keys: Sequence[str], scene: Scene) -> Iterator[tuple[Mark, ...]]:
+    """For each node that has every level, its groups, widest first."""
+    options, lock = scene.label_options, scene.topology.lock
+    known = {*scene.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
+    # The cloud's keys stand for the tiers, and their values are the ids that the groups are named by.
+    clouds = [key for key in reversed(keys) if key not in known]
+    if clouds and set(keys) & set(scene.tier_keys):
+        raise _refusal(
+            scene,
+            f"the values of {clouds[0]} are unknown. Name only our tiers or only the cloud's; "
+            "a domain label that others write goes in acceleratorDomainSourceLabel.",
+        )
+    for node, place in scene.topology.places.items():
+        found = {mark.key: mark for mark in scene.marks[node]}
+        for tier, (key, name) in enumerate(zip(clouds, place.path, strict=False)):
+            found[key] = Mark(f"fabric-tier-{tier}", key, name, f"group/{name}", ours=False)
+        if not all(key in found for key in keys):
+            continue
+        if keys[-1] in clouds:
+            group = lock.nodes[node].group
+            if (carried := lock.nodes[node].labels.get(keys[-1], group)) != place.path[0]:
+                raise _refusal(
+                    scene,
+                    f"{node} is in {place.path[0]}, but its label {keys[-1]} says {carried or 'nothing'}, so Volcano "
+                    "would not find it there. Drop the override, or drop `levels` and let `nfd` write the labels.",
+                )
+        yield tuple(found[key] for key in keys)
+
+
+def _refusal(scene: Scene, cause: str) -> InputError:
+    return InputError(f"{scene.cluster.where('outputs', 'volcano', 'levels')}: volcano: {cause}")
