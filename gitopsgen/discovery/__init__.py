@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.facts import with_facts
 from gitopsgen.discovery.inventory import read_inventory
 from gitopsgen.discovery.join import Roster, join
 from gitopsgen.discovery.merge import merge
@@ -27,8 +28,8 @@ SOURCES = {
 def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
     """`approved` only breaks ties and spells names; it never stands in for an answer."""
     context = Context(cluster, root / cluster.paths.folder, cluster.paths.folder)
-    inventory = read_inventory(context)
-    return _observe(replace(context, inventory=inventory), cluster.spec.discovery, approved)
+    context = replace(context, inventory=read_inventory(context))
+    return with_facts(_observe(context, cluster.spec.discovery, approved), context, approved.lock)
 
 
 def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Observation:

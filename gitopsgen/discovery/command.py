@@ -12,8 +12,12 @@ from pathlib import Path
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import check_size, decode, one_line
 
+INSTALL_OR_SAVE = 'Install it on this machine, or save its output and name that in "file".'
 
-def run_command(command: Sequence[str], folder: Path, seconds: float, name: str) -> tuple[str, str]:
+
+def run_command(
+    command: Sequence[str], folder: Path, seconds: float, name: str, advice: str = INSTALL_OR_SAVE
+) -> tuple[str, str]:
     """Standard output and standard error. Messages name the program alone, since arguments may be private."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
@@ -21,17 +25,14 @@ def run_command(command: Sequence[str], folder: Path, seconds: float, name: str)
                 command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
             )
         except (OSError, ValueError) as error:
-            raise DiscoveryError(
-                f'cannot run "{command[0]}": {getattr(error, "strerror", error)}. '
-                'Install it on this machine, or save its output and name that in "file".'
-            ) from None
+            raise DiscoveryError(f'cannot run "{command[0]}": {getattr(error, "strerror", error)}. {advice}') from None
         deadline = time.monotonic() + seconds
         try:
             while process.returncode is None:
                 if time.monotonic() > deadline:
                     raise DiscoveryError(
                         f'"{command[0]}" timed out after {seconds:g} s, so its answer is incomplete. '
-                        'Run again, or raise "timeoutSeconds".'
+                        + ('Run again, or raise "timeoutSeconds".' if advice == INSTALL_OR_SAVE else "Run again.")
                     )
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(0.1)

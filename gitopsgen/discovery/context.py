@@ -1,15 +1,16 @@
 """What every source is given: the cluster, its inventory, and the way to saved replies and commands."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from gitopsgen.discovery.command import run_command
+from gitopsgen.discovery.command import INSTALL_OR_SAVE, run_command
+from gitopsgen.discovery.kube_objects import Node
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.lock import Facts
+from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import SavedOrRun
 
 
@@ -29,7 +30,11 @@ class Inventory:
     """The node that each cloud instance is, by its id in lower case."""
     elastic: frozenset[str] = frozenset()
     existing: frozenset[str] | None = None
-    facts: Facts = field(default_factory=dict)
+    kube_nodes: Mapping[str, Node] = field(default_factory=dict)
+    """The selected Nodes, with their labels and versions."""
+    partitions: Mapping[str, set[str]] | None = None
+    """Every partition's nodes, if sinfo has been asked."""
+    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,12 @@ class Context:
         name = posixpath.normpath(posixpath.join(self.shown_folder, file))
         return Reply(name, read_text(self.folder / file, name))
 
-    def replies(self, options: SavedOrRun, usual_command: Sequence[str] = ()) -> list[Reply]:
+    def replies(
+        self, options: SavedOrRun, usual_command: Sequence[str] = (), advice: str = INSTALL_OR_SAVE
+    ) -> list[Reply]:
         """The saved files, or else what the command prints."""
         if options.file:
             return [self.read(file) for file in options.file]
         command = options.command or usual_command
         name = f"output of {Path(command[0]).name}"
-        return [Reply(name, *run_command(command, self.folder, options.timeout_seconds, name))]
+        return [Reply(name, *run_command(command, self.folder, options.timeout_seconds, name, advice))]

@@ -8,6 +8,7 @@ from gitopsgen.model.sources import DiscoveredInventory, ListInventory
 
 # Each module has `read(options, context) -> Inventory`.
 LIVE_INVENTORIES = {
+    "kubernetes": "kubernetes_inventory",
     "slurm": "slurm_inventory",
 }
 

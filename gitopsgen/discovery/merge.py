@@ -13,7 +13,7 @@ def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Ob
     paths: dict[str, SeenPath] = {}
     domains: dict[str, SeenDomain] = {}
     labels: dict[str, Mapping[str, str]] = {}
-    findings: list[Finding] = []
+    findings = list(inventory.findings)
     for index, view in enumerate(views):
         findings += view.findings
         same_trees = _same_trees(view, paths)
@@ -34,9 +34,7 @@ def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Ob
     listed = inventory.nodes
     if listed is None:
         listed = tuple(sorted({node for view in views for node in view.sightings}, key=natural))
-    return Observation(
-        paths, domains, labels, listed, inventory.elastic, inventory.existing, inventory.facts, tuple(findings)
-    )
+    return Observation(paths, domains, labels, listed, inventory.elastic, inventory.existing, findings=tuple(findings))
 
 
 def _same_trees(view: View, won: Mapping[str, SeenPath]) -> dict[str, int]:

@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
+from gitopsgen.discovery.command import INSTALL_OR_SAVE
 from gitopsgen.discovery.context import Context, Inventory, Reply
 from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.formats import hostlist, names
@@ -22,10 +23,7 @@ _PREAMBLE = re.compile(r"\s*(CLUSTER: |\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4})")
 
 
 def read(options: SlurmInventory, context: Context) -> Inventory:
-    partitions: defaultdict[str, set[str]] = defaultdict(set)
-    for reply in context.replies(options, SINFO):
-        for partition, nodes in _rows(reply):
-            partitions[partition].update(nodes)
+    partitions = read_partitions(options, context)
     for wanted in options.partitions:
         if wanted not in partitions:
             raise DiscoveryError(
@@ -33,7 +31,15 @@ def read(options: SlurmInventory, context: Context) -> Inventory:
                 + suggestion(wanted, filter(None, partitions))
             )
     nodes_listed = {node for name in options.partitions or partitions for node in partitions[name]}
-    return Inventory(tuple(sorted(nodes_listed, key=names.natural)))
+    return Inventory(tuple(sorted(nodes_listed, key=names.natural)), partitions=partitions)
+
+
+def read_partitions(options: SlurmInventory, context: Context, advice: str = INSTALL_OR_SAVE) -> dict[str, set[str]]:
+    partitions: defaultdict[str, set[str]] = defaultdict(set)
+    for reply in context.replies(options, SINFO, advice):
+        for partition, nodes in _rows(reply):
+            partitions[partition].update(nodes)
+    return dict(partitions)
 
 
 def _rows(reply: Reply) -> Iterator[tuple[str, list[str]]]:

@@ -53,3 +53,5 @@ class Observation:
     facts: Facts = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     blocks: SeenBlocks | None = None
+    outside_slurm: frozenset[str] = frozenset()
+    """Listed nodes that sinfo shows in no partition at all, so that it says nothing about them."""

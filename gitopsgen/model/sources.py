@@ -102,6 +102,21 @@ class SlurmInventory(InventoryOptions, SavedOrRun):
     partitions: Texts = Field((), description="Only the nodes of these partitions.")
 
 
+class KubernetesInventory(InventoryOptions, Saved):
+    """A cluster's Nodes. With no `file`, it lists them through the kubeconfig, or else the pod's service account."""
+
+    source: Literal["kubernetes"]
+    kubeconfig: Text | None = Field(
+        None, description="A path, relative to the declaration. Default: `$KUBECONFIG`, then `~/.kube/config`."
+    )
+    context: Text | None = Field(None, description="The kubeconfig context. Default: the current one.")
+    node_selector: Labels = Field({}, description="Only Nodes with all of these labels.")
+    exclude_simulated: bool = Field(False, description="Treat KWOK's Nodes as if they did not exist.")
+    pods_file: Texts = Field((), description="Saved output of `kubectl get pods -o json`, for a `podSelector`.")
+    pods_are_pinned: bool = Field(False, description="The StatefulSet NodeSets of a `podSelector` have `pinToNode`.")
+    timeout_seconds: float = Field(120, gt=0, le=86_400, description="How long one whole list may take.")
+
+
 class Rewrite(Options):
     """Turns a source's host names into the inventory's."""
 
@@ -157,5 +172,7 @@ class SlurmSource(SourceOptions, SavedOrRun):
     topology: Texts = Field((), description="Which topologies of a topology.yaml to read. Default: all.")
 
 
-AnyInventory = Annotated[DiscoveredInventory | ListInventory | SlurmInventory, Field(discriminator="source")]
+AnyInventory = Annotated[
+    DiscoveredInventory | ListInventory | SlurmInventory | KubernetesInventory, Field(discriminator="source")
+]
 AnySource = Annotated[InfinibandSource | ModelSource | SlurmSource, Field(discriminator="source")]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gitopsgen.formats.names import node_object_name
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
@@ -65,7 +66,9 @@ def _with_released(
     if observed is not None:
         known = [*lock.nodes, *released]
         absent = frozenset(
-            () if observed.existing is None else (node for node in known if node not in observed.existing)
+            ()
+            if observed.existing is None
+            else (node for node in known if node_object_name(node) not in observed.existing)
         )
     facts = dict(lock.facts)
     if gone := tuple(node for node in sorted(lock.nodes) if node in absent):

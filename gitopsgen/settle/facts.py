@@ -22,7 +22,13 @@ def settle_facts(cluster: Cluster, before: Lock, observed: Observation | None, r
             # A pod restarts, and a clique label is absent until Fabric Manager is up; neither is a change.
             keep = may_keep
         else:
-            keep = may_keep - set(observed.listed)
+            # A dynamic node drops out of sinfo while its slurmd is away; it has not left its partition.
+            unseen = observed.outside_slurm if question.kind == "partition" else frozenset()
+            keep = may_keep - (set(observed.listed) - unseen)
+        if question.kind == "podSelector":
+            # A name that has gone to another machine must not stand in Slurm's file twice.
+            taken = set(_as_map(new).values())
+            keep = keep - {node for node, name in _as_map(old).items() if name in taken}
         answers = {node: value for node, value in _as_map(old).items() if node in keep} | _as_map(new)
         ordered = {node: answers[node] for node in nodes if node in answers}
         facts[question.key] = ordered if question.kind in ("label", "podSelector") else tuple(ordered)

@@ -1,0 +1,67 @@
+"""Answers the live questions that outputs ask, under the inventory's node names."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.slurm_inventory import read_partitions
+from gitopsgen.discovery.slurmd_pods import slurm_names
+from gitopsgen.errors import DiscoveryError, suggestion
+from gitopsgen.model.lock import Facts, Lock
+from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.questions import Question
+from gitopsgen.model.sources import KubernetesInventory, SlurmInventory
+
+
+def with_facts(observed: Observation, context: Context, lock: Lock) -> Observation:
+    questions, options = context.cluster.spec.questions, context.cluster.spec.inventory
+    nodes = context.inventory.kube_nodes.values()
+    facts: Facts = {}
+    findings = list(observed.findings)
+    by_slurm_name: dict[str, str] = {}
+    for question in questions:
+        if question.kind == "label":
+            facts[question.key] = {node.name: value for node in nodes if (value := node.labels.get(question.subject))}
+        elif question.kind == "nodeSelector":
+            facts[question.key] = tuple(node.name for node in nodes if node.matches(question.labels))
+        elif question.kind == "podSelector" and isinstance(options, KubernetesInventory):
+            facts[question.key] = names = slurm_names(question, options, context)
+            for known in (lock.values(question.key) or {}, names):
+                by_slurm_name |= {name: node for node, name in known.items()}
+            if podless := tuple(node for node in sorted({*observed.paths, *observed.domains}) if node not in names):
+                message = f"no pod matches {question.key} here; a node keeps its last Slurm name, or is left out"
+                findings.append(Finding("no-pod", message, podless))
+    observed = replace(observed, facts=facts, findings=tuple(findings))
+    asked = [question for question in questions if question.kind == "partition"]
+    return _with_partitions(observed, asked, context, by_slurm_name) if asked else observed
+
+
+def _with_partitions(
+    observed: Observation, questions: list[Question], context: Context, by_slurm_name: Mapping[str, str]
+) -> Observation:
+    partitions = context.inventory.partitions
+    if partitions is None:
+        try:
+            partitions = read_partitions(SlurmInventory(source="slurm"), context, advice=_NO_SINFO)
+        except DiscoveryError as error:
+            raise DiscoveryError(*(f"{questions[0].key}: {problem}" for problem in error.problems)) from None
+    roster = Roster(Inventory(observed.listed), ())
+
+    def ours(hosts: Iterable[str]) -> set[str]:
+        found = ([by_slurm_name[host]] if host in by_slurm_name else roster.find(host) for host in hosts)
+        return {nodes[0] for nodes in found if len(nodes) == 1}
+
+    facts = dict(observed.facts)
+    for question in questions:
+        if question.subject not in partitions:
+            raise DiscoveryError(
+                f'{context.cluster.where("outputs")}: sinfo shows no partition "{question.subject}"'
+                + suggestion(question.subject, filter(None, partitions))
+            )
+        facts[question.key] = tuple(sorted(ours(partitions[question.subject])))
+    shown = ours({host for hosts in partitions.values() for host in hosts})
+    return replace(observed, facts=facts, outside_slurm=frozenset(observed.listed) - shown)
+
+
+_NO_SINFO = 'Install it, use `inventory: {source: slurm}` with "file" or "command", or give the topology "nodes".'

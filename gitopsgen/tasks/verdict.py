@@ -1,0 +1,33 @@
+"""What `verify` found for one cluster."""
+
+from dataclasses import dataclass, field
+
+from gitopsgen.errors import GitopsgenError
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`subject` is a label, annotation, switch or block. `git` and `live` are None where that side has nothing."""
+
+    system: str
+    kind: str
+    message: str
+    nodes: tuple[str, ...] = ()
+    subject: str | None = None
+    git: str | None = None
+    live: str | None = None
+
+
+@dataclass
+class Verdict:
+    cluster: str
+    checked: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    unknown_to_slurm: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    errors: list[GitopsgenError] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        return 1 if self.errors else 3 if self.differences else 0

@@ -1,0 +1,197 @@
+"""`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gitopsgen.declaration import load_cluster, select_clusters
+from gitopsgen.discovery.command import run_command
+from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.kubernetes_inventory import list_nodes
+from gitopsgen.errors import DiscoveryError, GitopsgenError, InputError
+from gitopsgen.formats import hostlist, slurm_topology
+from gitopsgen.formats.names import natural
+from gitopsgen.formats.slurm_topology import SlurmTopology
+from gitopsgen.formats.text import counted, read_text
+from gitopsgen.formats.yaml_strict import load_all
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.slurm_options import SlurmFiles
+from gitopsgen.model.sources import KubernetesInventory
+from gitopsgen.model.topology import Topology
+from gitopsgen.publish.checkout import Checkout, generated_files
+from gitopsgen.reconcile import topology_from
+from gitopsgen.tasks.verdict import Difference, Verdict
+from gitopsgen.tasks.verify_nodes import node_differences, wanted_marks
+from gitopsgen.tasks.verify_slurm import parse_shown, slurm_differences
+
+_SCONTROL_SECONDS = 120
+_NO_SCONTROL = 'Install it, give the output a "scontrol" command, or pass --topology FILE or --only kubernetes.'
+_TOPOLOGY_FILES = ("topology.conf", "topology.yaml")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What to compare, and what stands in for the declared way to reach it."""
+
+    only: str | None = None
+    nodes: Path | None = None
+    topology: Path | None = None
+    context: str | None = None
+
+
+def verify_fleet(checkout: Checkout, clusters: Iterable[str], choices: Choices) -> list[Verdict]:
+    names = select_clusters(checkout.work, clusters)
+    if len(names) > 1 and (choices.nodes or choices.topology or choices.context):
+        raise InputError("--nodes, --topology and --context describe one cluster. Name it with --cluster.")
+    verdicts = [Verdict(name) for name in names]
+    for verdict in verdicts:
+        with _noting_failure(verdict):
+            _verify(load_cluster(checkout.work, verdict.cluster), checkout, choices, verdict)
+    return verdicts
+
+
+@contextmanager
+def _noting_failure(verdict: Verdict, what: str = "") -> Iterator[None]:
+    """One system that cannot be reached does not hide what the other shows."""
+    try:
+        yield
+    except GitopsgenError as error:
+        verdict.errors.append(error)
+        verdict.not_checked += [f"{what}: it failed"] if what else []
+
+
+@dataclass
+class _Approved:
+    """What Git has for a cluster."""
+
+    cluster: Cluster
+    topology: Topology
+    files: dict[str, str]
+    folder: Path
+
+    def documents(self, below: str) -> list[Any]:
+        prefix = f"{self.cluster.paths.rendered}/{below}"
+        chosen = [path for path in self.files if path.startswith(prefix) and path.endswith(".yaml")]
+        return [document for path in chosen for _, document in load_all(self.files[path], path)]
+
+    @cached_property
+    def objects(self) -> list[Any]:
+        return self.documents("manifests/")
+
+    def slurm_file(self, output: str) -> tuple[str, str]:
+        """The topology file's name and text, wherever the output keeps it."""
+        folder = f"{self.cluster.paths.rendered}/{output}/"
+        holders = [{path.removeprefix(folder): text for path, text in self.files.items()}]
+        for item in [*self.documents("slinky/"), *self.objects] if output == "slinky" else ():
+            match item:
+                case {"configFiles": dict(files)} | {"kind": "ConfigMap", "data": dict(files)}:
+                    holders.append(files)
+        for holder in holders:
+            if name := next((name for name in _TOPOLOGY_FILES if name in holder), None):
+                return name, holder[name]
+        raise InputError(f"{self.cluster.paths.rendered}: {output} has no topology file. Run `gitopsgen render`.")
+
+
+def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Verdict) -> None:
+    paths, outputs = cluster.paths, cluster.spec.outputs
+    lock = checkout.read_lock(paths)
+    if lock is None:
+        verdict.not_checked.append("the cluster is pending discovery")
+        return
+    files = generated_files(checkout.work, paths)
+    approved = _Approved(cluster, topology_from(lock, paths), files, checkout.root / paths.folder)
+    if files != generated_files(checkout.head(), paths):
+        verdict.notes.append("the lock or rendered/ is not committed as it stands; the work tree was compared")
+
+    if choices.only == "slurm":
+        verdict.not_checked.append("Nodes: --only slurm")
+    elif outputs.writes_nodes or outputs.nfd:
+        with _noting_failure(verdict, "Nodes"):
+            _verify_nodes(approved, choices, verdict)
+    else:
+        verdict.not_checked.append("Nodes: no output writes to them")
+
+    declared = {key: options for key, options in outputs.declared.items() if isinstance(options, SlurmFiles)}
+    if choices.only == "kubernetes" or not declared:
+        verdict.not_checked.append(f"Slurm: {'--only kubernetes' if declared else 'no output writes its topology'}")
+        return
+    for index, (output, options) in enumerate(declared.items()):
+        saved = choices.topology if index == 0 else None
+        if output == "slurm" or options.scontrol or saved:
+            with _noting_failure(verdict, output):
+                _verify_slurm(approved, output, options, saved, verdict)
+        else:
+            verdict.not_checked.append(f'{output}: to read its Slurm, give the output a "scontrol" command')
+
+
+def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> None:
+    cluster, topology = approved.cluster, approved.topology
+    declared = cluster.spec.inventory
+    options = declared if isinstance(declared, KubernetesInventory) else KubernetesInventory(source="kubernetes")
+    context = Context(cluster, approved.folder, cluster.paths.folder)
+    if choices.nodes:
+        options, context = options.model_copy(update={"file": (str(choices.nodes),)}), Context(cluster, Path(), "")
+    elif choices.context:
+        options = options.model_copy(update={"file": (), "context": choices.context})
+    wanted = wanted_marks(cluster, topology, approved.objects)
+    if not wanted and topology.places.keys() - topology.absent:
+        raise InputError(f"{cluster.paths.rendered}: no manifest marks a Node. Run `gitopsgen render`.")
+    origin, nodes = list_nodes(options, context)
+    verdict.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
+    verdict.checked.append(f"{counted(len(wanted), 'Node')} against {'the saved ' if options.file else ''}{origin}")
+    if held := topology.absent - {node.name for node in nodes}:
+        verdict.not_checked.append(f"{hostlist.brief(held)}: held, with no Node")
+
+
+def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, verdict: Verdict) -> None:
+    def scontrol(*arguments: str) -> str:
+        command = (*(options.scontrol or ("scontrol",)), "show", *arguments)
+        return run_command(command, approved.folder, _SCONTROL_SECONDS, "output of scontrol", _NO_SCONTROL)[0]
+
+    name, text = approved.slurm_file(output)
+    named = name.endswith(".yaml")
+    pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
+    shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
+    for git in slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}"):
+        title = f"{output} topology {git.name}" if named else f"{output} topology"
+        if git.kind == "flat":
+            verdict.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
+        elif not saved:
+            answer = scontrol("topology", *([git.name] if named else []))
+            pairs.append((title, git, parse_shown(answer, "output of scontrol")[0]))
+        elif live := _saved_topology(git, shown):
+            pairs.append((title, git, live))
+        else:
+            verdict.not_checked.append(f"{title}: {saved} does not have it; save `scontrol show topoconf`")
+
+    listed = {node for _, git, _ in pairs for unit in git.units for node in unit.nodes}
+    unknown: set[str] = set()
+    if options.dynamic:
+        verdict.not_checked.append(f"{output}: where Slurm has each dynamic node")
+    elif listed:
+        try:
+            known = set() if saved else set(re.findall(r"^NodeName=(\S+)", scontrol("nodes"), re.MULTILINE))
+        except DiscoveryError:
+            known = set()
+        if not known:
+            cause = "a saved topology does not say" if saved else "`scontrol show nodes` names none"
+            verdict.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
+        elif (unknown := listed - known) == listed:
+            message = f"Slurm knows none of Git's nodes; it has {hostlist.brief(known)}"
+            verdict.differences.append(Difference("slurm", "no-node", message))
+    verdict.unknown_to_slurm = sorted({*verdict.unknown_to_slurm, *unknown}, key=natural)
+    for title, git, live in pairs:
+        found = slurm_differences(git, live, unknown, members=not options.dynamic)
+        verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
+        size = counted(len(git.units), "block" if git.kind == "block" else "switch")
+        verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+
+
+def _saved_topology(git: SlurmTopology, shown: list[SlurmTopology]) -> SlurmTopology | None:
+    """The output of `scontrol show topology` has no name, and is the cluster's default."""
+    unnamed = shown[0] if git.default and [item.name for item in shown] == ["default"] else None
+    return next((item for item in shown if item.name == git.name), unnamed)
