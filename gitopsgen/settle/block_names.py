@@ -32,8 +32,8 @@ def _by_domain(live: dict[int, list[str]], slots: Sequence[Slot], topology: Topo
         plain = [name, *(f"{name}-{part}" for part in range(2, parts[slot.domain, slot.sub_domain] + 1))]
         wishes[index] = [*plain, *(f"{slot.domain}-{wish}" for wish in plain)]
         # A name that still follows from the domain's stays, even when a plainer one has become free.
-        if slot.name in map(group_name, wishes[index]):
-            names[index] = str(slot.name)
+        if slot.name and slot.name in map(group_name, wishes[index]):
+            names[index] = slot.name
     empty = (slot.name for index, slot in enumerate(slots) if slot.name and slot.domain and index not in live)
     namer = Namer([*names.values(), *empty], ())
     # Whole racks go first, so that a part of `a` does not take the name of a domain `a-2`.

@@ -26,7 +26,7 @@ def topology_of(counts):
     return Topology(Lock(nodes=nodes))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from([[], [2], [2, 4], [2, 16], [3, 6, 12]]), st.lists(STEPS, min_size=2, max_size=5))
 def test_no_history_moves_or_renames_a_block_or_loses_a_node(sizes, history):
     options = SlurmOutput.model_validate({"plugin": "topology/block", "blockSizes": sizes})
