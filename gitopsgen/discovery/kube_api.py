@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -126,9 +127,9 @@ def _refusal(status: int, body: bytes, credential: str) -> str:
 
 def _configuration(options: KubernetesInventory, folder: Path) -> Any:
     """A kubeconfig or context that is named and missing never falls back to the cluster that we happen to run in."""
-    from kubernetes import client, config
-
-    configuration = client.Configuration()
+    # By name, so that the code type-checks alike against releases with and without annotations.
+    config = import_module("kubernetes.config")
+    configuration = import_module("kubernetes.client").Configuration()
     named = str(folder / os.path.expanduser(options.kubeconfig)) if options.kubeconfig else os.getenv("KUBECONFIG")  # noqa: PTH111
     files = named or str(Path.home() / ".kube" / "config")
     found = any(os.path.exists(os.path.expanduser(file)) for file in files.split(os.pathsep))  # noqa: PTH110, PTH111
@@ -157,9 +158,7 @@ def _configuration(options: KubernetesInventory, folder: Path) -> Any:
 
 
 def _check_context(files: str, wanted: str | None) -> None:
-    from kubernetes.config.kube_config import KubeConfigMerger
-
-    merged = KubeConfigMerger(files).config
+    merged = import_module("kubernetes.config.kube_config").KubeConfigMerger(files).config
     known = [context["name"] for context in merged.value["contexts"]]
     if wanted and wanted not in known:
         raise DiscoveryError(f'the kubeconfig {files} has no context "{wanted}"{suggestion(wanted, known)}')

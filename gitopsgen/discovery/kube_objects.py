@@ -69,7 +69,9 @@ def parse_items(kind: type[Kind], items: Iterable[Any], name: str) -> list[Kind]
     parsed = []
     for index, item in enumerate(items):
         if isinstance(item, dict) and item.get("kind") not in (None, kind.__name__):
-            raise DiscoveryError(f"{name}: items[{index}] is a {item['kind']}, not a {kind.__name__}. {_save(kind)}")
+            raise DiscoveryError(
+                f'{name}: items[{index}] has the kind "{item["kind"]}", not {kind.__name__}. {_save(kind)}'
+            )
         try:
             parsed.append(kind.model_validate(item))
         except ValidationError as error:

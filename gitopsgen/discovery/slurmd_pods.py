@@ -21,7 +21,10 @@ def slurm_names(question: Question, options: KubernetesInventory, context: Conte
         if pod.namespace in (None, question.subject) and pod.matches(question.labels)
         if pod.node in context.inventory.kube_nodes and not pod.deleted and pod.phase not in ("Succeeded", "Failed")
     ]
-    if not options.pods_are_pinned and (moving := [pod.name for pod in pods if _may_move(pod)]):
+    # Of the NodeSets that the output declares, it refuses the unpinned ones itself.
+    slinky = context.cluster.spec.outputs.slinky
+    declared_pinned = slinky and any(node_set.pin_to_node for node_set in slinky.node_sets.values())
+    if not (options.pods_are_pinned or declared_pinned) and (moving := [pod.name for pod in pods if _may_move(pod)]):
         raise DiscoveryError(
             f"{question.key}: the pods {hostlist.brief(moving)} are of a StatefulSet NodeSet, whose Slurm names move "
             'between machines, so a file of node names would go wrong. Use "useDynamicNodes", or scaling mode '

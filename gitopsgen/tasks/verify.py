@@ -19,6 +19,7 @@ from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml_strict import load_all
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.slinky_options import SlinkyOutput
 from gitopsgen.model.slurm_options import SlurmFiles
 from gitopsgen.model.sources import KubernetesInventory
 from gitopsgen.model.topology import Topology
@@ -121,7 +122,9 @@ def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Ver
         return
     for index, (output, options) in enumerate(declared.items()):
         saved = choices.topology if index == 0 else None
-        if output == "slurm" or options.scontrol or saved:
+        if isinstance(options, SlinkyOutput) and not options.writes_file:
+            verdict.not_checked.append(f'{output}: with "configUpdateMode: none" Git has no topology file')
+        elif output == "slurm" or options.scontrol or saved:
             with _noting_failure(verdict, output):
                 _verify_slurm(approved, output, options, saved, verdict)
         else:
@@ -170,7 +173,8 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
 
     listed = {node for _, git, _ in pairs for unit in git.units for node in unit.nodes}
     unknown: set[str] = set()
-    if options.dynamic:
+    is_skeleton = options.dynamic and not listed
+    if is_skeleton:
         verdict.not_checked.append(f"{output}: where Slurm has each dynamic node")
     elif listed:
         try:
@@ -185,7 +189,7 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
             verdict.differences.append(Difference("slurm", "no-node", message))
     verdict.unknown_to_slurm = sorted({*verdict.unknown_to_slurm, *unknown}, key=natural)
     for title, git, live in pairs:
-        found = slurm_differences(git, live, unknown, members=not options.dynamic)
+        found = slurm_differences(git, live, unknown, members=not is_skeleton)
         verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
         size = counted(len(git.units), "block" if git.kind == "block" else "switch")
         verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from gitopsgen.discovery.kube_objects import Node
 from gitopsgen.formats.names import natural, node_object_name
+from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
@@ -14,7 +15,6 @@ from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.tasks.verdict import Difference
 
-_SLINKY_SPEC = "topology.slinky.slurm.net/spec"
 _NFD_NODE = "nfd.node.kubernetes.io/node-name"
 
 Marks = dict[tuple[str, str], str]
@@ -79,13 +79,15 @@ def node_differences(
 
 def _marks(labels: Mapping[str, str], annotations: Mapping[str, str]) -> Marks:
     marks = {("label", key): value for key, value in labels.items()}
-    return marks | ({("annotation", _SLINKY_SPEC): annotations[_SLINKY_SPEC]} if _SLINKY_SPEC in annotations else {})
+    return marks | (
+        {("annotation", SPEC_ANNOTATION): annotations[SPEC_ANNOTATION]} if SPEC_ANNOTATION in annotations else {}
+    )
 
 
 def _our_keys(cluster: Cluster) -> set[tuple[str, str]]:
     """With the default keys and the trimmed tiers, which an earlier declaration may have left behind."""
     outputs = cluster.spec.outputs
-    keys = {("annotation", _SLINKY_SPEC)} if outputs.slinky and outputs.slinky.dynamic else set()
+    keys = {("annotation", SPEC_ANNOTATION)} if outputs.slinky and outputs.slinky.dynamic else set()
     if outputs.nfd or outputs.node_labels:
         options = outputs.labels
         labels = {*map(FABRIC_LABEL.format, range(MAX_TIERS)), *options.fabric_labels}

@@ -27,7 +27,7 @@ def slurm_differences(
     """`unknown` are nodes that Slurm does not have at all. Some releases print them, and others do not."""
     noun = "block" if git.kind == "block" else "switch"
     if not live.units or live.kind != git.kind:
-        found = live.kind if live.units else None
+        found = str(live.kind) if live.units else None
         message = f"Slurm has {f'a {found}' if found else 'no'} topology; Git has a {git.kind} topology"
         yield Difference("slurm", "different", message, (), "plugin", git.kind, found)
         return
