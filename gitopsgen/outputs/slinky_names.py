@@ -64,6 +64,6 @@ def _check(names: Mapping[str, str], where: str) -> None:
             raise InputError(f"{where}: the pod on {node} has the Slurm name {name[:80]!r}, which is no host name.")
         if (first := machines.setdefault(name, node)) != node:
             raise InputError(
-                f"{where}: both {first} and {node} have the Slurm name {name}. If one replaced the other, run "
-                f"`gitopsgen reconcile --forget` on the old one. If names move between machines, {_GO_DYNAMIC}."
+                f"{where}: both {first} and {node} have the Slurm name {name}. Exclude one, or give it Slinky's "
+                "hostname-override annotation and add a `podSelector`."
             )

@@ -1,51 +1,46 @@
-from dataclasses import replace
-from importlib import import_module
-
 import pytest
 
-from gitopsgen.discovery import discover
-from gitopsgen.model.cluster import Spec
 from tests.support.racks import model, rack, reconciled, refusal
 from tests.support.slinky import DYNAMIC, RACKS, conf_lines, specs, values
 
 PODS = {"podSelector": {"matchLabels": {"app": "slurmd"}}}
-KEY = "podSelector:slurm:app=slurmd"
 PINNED = {"gpu": {"replicas": 4, "pinToNode": True}}
 LONG_NAMES = model(rack("leaf", "n[1-2].example.com"))
 
 
-@pytest.fixture
-def answers(monkeypatch):
-    """What the cluster says about its pods, by question."""
-    facts = {}
-    monkeypatch.setattr(Spec, "knows_nodes", True)
-    pipeline = import_module("gitopsgen.reconcile")
-    monkeypatch.setattr(pipeline, "discover", lambda *given: replace(discover(*given), facts=facts))
-    return facts
+def running(fleet, names, namespace="slurm", nodes=("n1", "n2", "n3", "n4")):
+    """The inventory of a cluster whose slurmd pods have these Slurm names, by node."""
+    metadata = {"namespace": namespace, "labels": {"app": "slurmd"}}
+    pods = [
+        {"kind": "Pod", "metadata": {"name": name, **metadata}, "spec": {"nodeName": node, "hostname": name}}
+        for node, name in names.items()
+    ]
+    fleet.put("nodes.json", {"kind": "List", "items": [{"kind": "Node", "metadata": {"name": n}} for n in nodes]})
+    fleet.put("pods.json", {"kind": "List", "items": pods})
+    return {"source": "kubernetes", "file": "nodes.json", "podsFile": "pods.json"}
 
 
-def test_the_file_has_the_pods_names_even_offline_or_while_one_restarts(fleet, answers):
-    answers[KEY] = {"n1": "gpu-2", "n2": "gpu-0", "n3": "gpu-1"}
-    reconciled(fleet, {"slinky": PODS | {"nodeSets": PINNED}}, RACKS)
+def test_the_file_has_the_pods_names_even_offline_or_while_one_restarts(fleet):
+    inventory = running(fleet, {"n1": "gpu-2", "n2": "gpu-0", "n3": "gpu-1"})
+    reconciled(fleet, {"slinky": PODS | {"nodeSets": PINNED}}, RACKS, inventory=inventory)
     assert conf_lines(fleet)[2:] == ["SwitchName=leaf-1 Nodes=gpu-[0,2]", "SwitchName=leaf-2 Nodes=gpu-1"]
     before = fleet.state()
-    del answers[KEY]["n3"]
+    running(fleet, {"n1": "gpu-2", "n2": "gpu-0"})
     fleet.run("reconcile")
     fleet.run("render", "--check")
     assert fleet.state() == before
 
 
-def test_a_topology_can_choose_its_members_by_their_pods(fleet, answers):
-    answers["podSelector:hpc:app=slurmd"] = {"n3": "gpu-0", "n4": "gpu-1"}
-    reconciled(fleet, {"slinky": {"namespace": "hpc", "topologies": {"gpu": PODS}}}, RACKS)
+def test_a_topology_can_choose_its_members_by_their_pods(fleet):
+    inventory = running(fleet, {"n3": "gpu-0", "n4": "gpu-1"}, "hpc")
+    reconciled(fleet, {"slinky": {"namespace": "hpc", "topologies": {"gpu": PODS}}}, RACKS, inventory=inventory)
     text = values(fleet)["configFiles"]["topology.yaml"]
     assert 'nodes: "gpu-[0-1]"' in text
     assert "leaf-1" not in text
 
 
-def test_dynamic_nodes_with_a_pod_selector_get_the_whole_file_as_in_topograph(fleet, answers):
-    answers[KEY] = {"n1": "gpu-0"}
-    reconciled(fleet, {"slinky": PODS | DYNAMIC}, RACKS)
+def test_dynamic_nodes_with_a_pod_selector_get_the_whole_file_as_in_topograph(fleet):
+    reconciled(fleet, {"slinky": PODS | DYNAMIC}, RACKS, inventory=running(fleet, {"n1": "gpu-0"}))
     assert "SwitchName=leaf-1 Nodes=gpu-0" in conf_lines(fleet)
     assert specs(fleet)["n4"] == "default:core:spine:leaf-2"
 
@@ -55,17 +50,22 @@ def test_a_skeleton_asks_for_no_names(fleet):
     assert (conf_lines(fleet), fleet.topology().lock.facts) == (["SwitchName=core"], {})
 
 
-@pytest.mark.parametrize(
-    ("answer", "message"),
-    [
-        ({}, "runs a pod that matches podSelector:slurm:app=slurmd"),
-        ({"n1": "gpu-0", "n2": "gpu-0"}, "both n1 and n2 have the Slurm name gpu-0"),
-        ({"n1": "a,b"}, "which is no host name"),
-    ],
-)
-def test_an_answer_that_makes_a_wrong_file_is_refused(fleet, answers, answer, message):
-    answers[KEY] = answer
-    assert message in refusal(fleet, {"slinky": PODS}, RACKS)
+def test_a_selector_that_matches_no_pod_is_refused(fleet):
+    inventory = running(fleet, {"n1": "gpu-0"}, "elsewhere")
+    assert "podSelector:slurm:app=slurmd" in refusal(fleet, {"slinky": PODS}, RACKS, inventory=inventory)
+
+
+def test_a_name_follows_its_pod_to_a_replacement_machine(fleet):
+    for node in ("n1", "n3"):
+        reconciled(fleet, {"slinky": PODS}, RACKS, inventory=running(fleet, {node: "gpu-0"}))
+    assert conf_lines(fleet)[2:] == ["SwitchName=leaf-1", "SwitchName=leaf-2 Nodes=gpu-0"]
+
+
+def test_two_machines_with_one_slurm_name_are_refused(fleet):
+    racks = model(rack("leaf", "n1.east"), rack("leaf", "n1.west"))
+    assert "both n1.east and n1.west have the Slurm name n1" in refusal(
+        fleet, {"slinky": {"nodeSets": {"a": {}}}}, racks
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,5 +87,6 @@ def test_names_that_follow_from_the_node_need_no_selector(fleet, node_sets, node
         ({"nodeSets": {"a": {}, "b": {"replicas": 1, "hostNetwork": True}}}, "Add a `podSelector`"),
     ],
 )
-def test_a_file_of_names_that_move_or_are_unknown_is_refused(fleet, answers, options, message):
-    assert message in refusal(fleet, {"slinky": options}, LONG_NAMES)
+def test_a_file_of_names_that_move_or_are_unknown_is_refused(fleet, options, message):
+    inventory = running(fleet, {"n1.example.com": "gpu-0"}, nodes=("n1.example.com", "n2.example.com"))
+    assert message in refusal(fleet, {"slinky": options}, LONG_NAMES, inventory=inventory)
