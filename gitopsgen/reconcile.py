@@ -1,21 +1,23 @@
 """The pipeline, from a declaration to a commit. `plan`, `reconcile` and their result types are the public API."""
 
+import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from multiprocessing.pool import ThreadPool
 from os import PathLike
 from pathlib import Path
 
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery import discover
-from gitopsgen.errors import GitopsgenError, GuardError, InputError
+from gitopsgen.errors import GitopsgenError, GuardError, InputError, PublishError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import dump_lock, parse_lock
 from gitopsgen.model.observation import Finding, Observation
 from gitopsgen.model.topology import Settlement, Topology
-from gitopsgen.model.tree import Files
+from gitopsgen.model.tree import Files, Tree
 from gitopsgen.outputs import render
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.guards import check_coverage, why_large
@@ -25,6 +27,8 @@ from gitopsgen.settle import Forget, settle
 from gitopsgen.validation import validate
 
 __all__ = ["Finding", "Outcome", "Plan", "plan", "reconcile"]
+
+_SCANS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,35 @@ class Outcome:
     error: GitopsgenError | None = None
     commit: str | None = None
     notes: tuple[str, ...] = ()
+    pushed: bool = False
+    pull_request: str | None = None
+    """Its URL, while one is open."""
+    seconds: float = field(default=0, compare=False)
 
     @property
     def status(self) -> int:
         """0 done, 1 failed, 4 stopped by a guard."""
         return self.error.status if self.error else 0
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a run was asked to do. `progress` gets a cluster's name and its stage, from any thread."""
+
+    clusters: tuple[str, ...] = ()
+    allow_large_change: bool = False
+    forget: Forget = field(default_factory=Forget)
+    progress: Callable[[str, str], None] = lambda cluster, stage: None
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A cluster as discovery saw it, with the lock that was in force then."""
+
+    cluster: Cluster
+    lock_text: str | None
+    approved: Topology
+    observed: Observation
 
 
 @dataclass(frozen=True)
@@ -61,13 +89,8 @@ def plan(
     drop_retired: bool = False,
 ) -> list[Outcome]:
     """What `reconcile` would commit. It writes nothing."""
-    checkout = Checkout(Path(repo))
-    forgotten = _forgotten(forget, forget_missing, drop_retired)
-
-    def plan_one(cluster: Cluster) -> Outcome:
-        return guarded(plan_cluster(cluster, checkout, forgotten).plan, allow_large_change)
-
-    return for_each_cluster(checkout, clusters, plan_one)
+    run = Run(_several(clusters), allow_large_change, _forgotten(forget, forget_missing, drop_retired))
+    return plan_fleet(Checkout(Path(repo)), run)
 
 
 def reconcile(
@@ -80,32 +103,50 @@ def reconcile(
     drop_retired: bool = False,
 ) -> list[Outcome]:
     """Discovers the named clusters, or all, and makes one commit for each that changed."""
-    checkout = Checkout(Path(repo))
+    run = Run(_several(clusters), allow_large_change, _forgotten(forget, forget_missing, drop_retired))
+    return commit_fleet(Checkout(Path(repo)), run)
+
+
+def plan_fleet(checkout: Checkout, run: Run) -> list[Outcome]:
+    def plan_one(scan: Scan) -> Outcome:
+        return guarded(propose_on(checkout.head(), scan, checkout, run).plan, run.allow_large_change)
+
+    return for_each_scan(checkout, run, plan_one)
+
+
+def commit_fleet(checkout: Checkout, run: Run) -> list[Outcome]:
     checkout.git().check_ready()
-    forgotten = _forgotten(forget, forget_missing, drop_retired)
-
-    def reconcile_one(cluster: Cluster) -> Outcome:
-        base = checkout.head()
-        proposal = plan_cluster(cluster, checkout, forgotten)
-        outcome = guarded(proposal.plan, allow_large_change)
-        if outcome.error:
-            return outcome
-        commit = checkout.commit(cluster.paths, proposal.files, _message(proposal, checkout), base)
-        return replace(outcome, commit=commit, notes=tuple(checkout.commit_warnings(cluster.paths)) if commit else ())
-
     with checkout.work.exclusively():
-        return for_each_cluster(checkout, clusters, reconcile_one)
+        return for_each_scan(checkout, run, lambda scan: commit_scan(scan, checkout, run))
 
 
-def plan_cluster(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal:
-    approved = topology_from(checkout.read_lock(cluster.paths), cluster.paths)
-    observed = discover(cluster, checkout.root, approved)
-    return propose(cluster, checkout, approved, observed, forget, generated_files(checkout.head(), cluster.paths))
+def commit_scan(scan: Scan, checkout: Checkout, run: Run) -> Outcome:
+    base, paths = checkout.head(), scan.cluster.paths
+    # A scan takes minutes, and a pull can bring a newer lock meanwhile.
+    if checkout.work.read(paths.lock) != scan.lock_text:
+        raise PublishError(f"{paths.lock} changed during this run. Nothing was written; run again.")
+    proposal = propose_on(base, scan, checkout, run)
+    outcome = guarded(proposal.plan, run.allow_large_change)
+    if outcome.error:
+        return outcome
+    commit = checkout.commit(paths, proposal.files, _message(proposal, checkout), base)
+    return replace(outcome, commit=commit, notes=tuple(checkout.commit_warnings(paths)) if commit else ())
+
+
+def scan_cluster(cluster: Cluster, checkout: Checkout) -> Scan:
+    lock_text = checkout.read_lock(cluster.paths)
+    approved = topology_from(lock_text, cluster.paths)
+    return Scan(cluster, lock_text, approved, discover(cluster, checkout.root, approved))
+
+
+def propose_on(base: Tree, scan: Scan, checkout: Checkout, run: Run) -> Proposal:
+    old_files = generated_files(base, scan.cluster.paths)
+    return propose(scan.cluster, checkout.work, scan.approved, scan.observed, run.forget, old_files)
 
 
 def propose(
     cluster: Cluster,
-    checkout: Checkout,
+    fleet: Tree,
     approved: Topology,
     observed: Observation | None,
     forget: Forget,
@@ -114,7 +155,7 @@ def propose(
     """Everything after discovery. With no observation it needs no cluster and no credentials."""
     settled = settle(cluster, approved, observed, forget)
     check_coverage(cluster.spec.guards, approved, settled)
-    rendered = render(cluster, settled.topology, fleet_templates(checkout.work))
+    rendered = render(cluster, settled.topology, fleet_templates(fleet))
     validate(cluster, rendered)
     files = {cluster.paths.lock: dump_lock(settled.topology.lock)}
     files |= {f"{cluster.paths.rendered}/{path}": text for path, text in rendered.items()}
@@ -122,10 +163,39 @@ def propose(
     return Proposal(replace(changes, large=why_large(cluster.spec.guards, changes)), files)
 
 
+def for_each_scan(checkout: Checkout, run: Run, job: Callable[[Scan], Outcome]) -> list[Outcome]:
+    """Discovers the clusters side by side, and gives each to `job` in turn. One that fails does not stop the others."""
+    names = select_clusters(checkout.work, run.clusters)
+
+    def scan_one(name: str) -> tuple[Scan | GitopsgenError, float]:
+        run.progress(name, "discovering")
+        start = time.monotonic()
+        try:
+            return scan_cluster(load_cluster(checkout.work, name), checkout), time.monotonic() - start
+        except GitopsgenError as error:
+            return error, time.monotonic() - start
+
+    outcomes = []
+    with ExitStack() as stack:
+        each = stack.enter_context(ThreadPool(_SCANS_AT_ONCE)).imap if len(names) > 1 else map
+        for name, (scan, seconds) in zip(names, each(scan_one, names), strict=True):
+            start = time.monotonic()
+            try:
+                if isinstance(scan, GitopsgenError):
+                    raise scan
+                run.progress(name, "rendering")
+                outcome = job(scan)
+            except GitopsgenError as error:
+                outcome = Outcome(name, error=error)
+            outcomes.append(replace(outcome, seconds=seconds + time.monotonic() - start))
+            run.progress(name, "done")
+    return outcomes
+
+
 def for_each_cluster(checkout: Checkout, wanted: Iterable[str], job: Callable[[Cluster], Outcome]) -> list[Outcome]:
     """One failing cluster does not stop the others."""
     outcomes = []
-    for name in select_clusters(checkout.work, _several(wanted)):
+    for name in select_clusters(checkout.work, wanted):
         try:
             outcomes.append(job(load_cluster(checkout.work, name)))
         except GitopsgenError as error:
@@ -163,6 +233,6 @@ def _forgotten(hostlists: Iterable[str], missing: bool, retired: bool) -> Forget
     return Forget(nodes, missing, retired=retired)
 
 
-def _several(names: Iterable[str]) -> Iterable[str]:
+def _several(names: Iterable[str]) -> tuple[str, ...]:
     """A string is an iterable of strings too, but nobody means its letters."""
-    return [names] if isinstance(names, str) else names
+    return (names,) if isinstance(names, str) else tuple(names)

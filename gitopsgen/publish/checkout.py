@@ -64,7 +64,7 @@ class Checkout:
     def commit(self, paths: Layout, files: Files, message: str, base: Revision) -> str | None:
         """Commits the cluster's generated files, and nothing else. No change, no commit.
 
-        `base` is where HEAD was before the lock was read. A scan takes minutes, and a pull can bring a newer lock.
+        `base` is the commit that the change was planned against.
         """
         repository, owned = self.git(), (paths.lock, paths.rendered)
         repository.check_ready()

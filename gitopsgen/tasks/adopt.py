@@ -27,7 +27,7 @@ def adopt(checkout: Checkout, name: str, file: Path, *, replace_lock: bool) -> l
         observed = _read_site(cluster, file)
         on_disk = generated_files(checkout.work, paths)
         old = topology_from(on_disk.get(paths.lock), paths)
-        proposal = propose(cluster, checkout, old, observed, Forget(missing=True, names=True), on_disk)
+        proposal = propose(cluster, checkout.work, old, observed, Forget(missing=True, names=True), on_disk)
         checkout.write(paths, proposal.files)
         note = f"`gitopsgen plan --cluster {name}` now lists where the fabric disagrees with {file}"
         return Outcome(name, replace(proposal.plan, large=None), notes=(note,))

@@ -65,4 +65,4 @@ def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal |
     approved = topology_from(lock, cluster.paths)
     if unanswered := [item.key for item in cluster.spec.questions if item.key not in approved.lock.facts]:
         return _Pending(f"`gitopsgen reconcile` must first ask the cluster for {', '.join(unanswered)}")
-    return propose(cluster, checkout, approved, None, forget, generated_files(checkout.work, cluster.paths))
+    return propose(cluster, checkout.work, approved, None, forget, generated_files(checkout.work, cluster.paths))
