@@ -73,6 +73,7 @@ class SlurmLayout:
     roots: tuple[str, ...] = ()
     retired: tuple[str, ...] = ()
     """Names that are out of use, and that a dynamic node may still hold."""
+    dynamic: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -22,7 +22,8 @@ def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool],
             argocd=options,
             destination=destination(options, cluster.name),
             path=f"{cluster.paths.rendered}/manifests/{output}/{shard}",
-            wave=-1 if is_policy else 0,
+            # The policy must be there before the Nodes, and Slinky refuses a Controller without its ConfigMap.
+            wave=-1 if is_policy or output == "slinky" else 0,
             holds_nodes=holds_nodes,
             # The policy guards Nodes that outlive their Application, so it outlives its own.
             cascade=options.cascade and output != node_labels.OUTPUT,

@@ -25,6 +25,12 @@ def settle_layouts(
         if not isinstance(options, SlurmFiles):
             continue
         keeps_names = options.dynamic and not forget.retired
+        was_dynamic = any(old.dynamic for key, old in approved.lock.slurm.items() if key.startswith(f"{output}/"))
+        if was_dynamic and not options.dynamic and not forget.retired:
+            raise InputError(
+                f"{cluster.where('outputs', output)}: without useDynamicNodes old names leave the file, and Slurm dies "
+                "on losing a name that a node holds. Once no Node has the annotation, add --drop-retired."
+            )
         for wanted in options.wanted:
             key, where = f"{output}/{wanted.name}", cluster.where("outputs", output, *wanted.location)
             old, kind = approved.lock.slurm.get(key), wanted.options.kind
@@ -50,14 +56,14 @@ def settle_layouts(
             if old and keeps_names:
                 layout = replace(layout, retired=tuple(sorted({*old.names} - {*layout.names}, key=natural)))
             if kind == "block" or (kind == "tree" and options.dynamic):
-                layouts[key] = layout
+                layouts[key] = replace(layout, dynamic=options.dynamic)
             if unknown := tuple(node for node in wanted.nodes if node not in topology.lock.nodes):
                 findings.append(Finding("slurm", f"{where}: not in the cluster, so not in this topology", unknown))
 
         declared = {f"{output}/{wanted.name}" for wanted in options.wanted}
         for key, old in approved.lock.slurm.items():
             if keeps_names and key.startswith(f"{output}/") and key not in declared:
-                layouts[key] = SlurmLayout(old.kind, old.block_sizes, retired=tuple(sorted(old.names, key=natural)))
+                layouts[key] = replace(old, slots=(), roots=(), retired=tuple(sorted(old.names, key=natural)))
     return layouts, findings
 
 

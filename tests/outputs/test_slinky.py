@@ -127,6 +127,7 @@ def test_a_config_map_replaces_the_values_and_syncs_early(fleet, snapshot):
     assert (metadata["name"], metadata["namespace"], config_map["data"]) == ("topo", "hpc", {"topology.conf": TREE})
     assert metadata["annotations"]["argocd.argoproj.io/sync-wave"] == "-1"
     assert "ServerSideApply=true" in metadata["annotations"]["argocd.argoproj.io/sync-options"]
+    assert application["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"] == "-1"
     assert application["spec"]["source"]["path"].endswith("manifests/slinky/000")
     assert not (fleet.root / "clusters/demo/rendered/slinky").exists()
     assert fleet.rendered("manifests/slinky/000/topology.yaml") == snapshot(extension_class=TextFile)

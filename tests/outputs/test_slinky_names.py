@@ -90,3 +90,11 @@ def test_names_that_follow_from_the_node_need_no_selector(fleet, node_sets, node
 def test_a_file_of_names_that_move_or_are_unknown_is_refused(fleet, options, message):
     inventory = running(fleet, {"n1.example.com": "gpu-0"}, nodes=("n1.example.com", "n2.example.com"))
     assert message in refusal(fleet, {"slinky": options}, LONG_NAMES, inventory=inventory)
+
+
+def test_turning_dynamic_nodes_off_needs_a_persons_word(fleet):
+    reconciled(fleet, {"slinky": DYNAMIC}, RACKS)
+    assert "add --drop-retired" in refusal(fleet, {"slinky": {}}, RACKS)
+    fleet.run("render", "--drop-retired")
+    fleet.run("render", "--check")
+    assert "SwitchName=leaf-1 Nodes=n[1-2]" in conf_lines(fleet)

@@ -76,8 +76,21 @@ def test_a_failed_repair_leaves_the_hand_edit(fleet):
     fails_cleanly(fleet, "index.lock")
 
 
-@pytest.mark.parametrize("step", [(pipeline, "discover"), (Repository, "build_commit")], ids=["scan", "commit"])
-def test_a_branch_that_moves_during_the_run_is_not_overwritten(changing, monkeypatch, step):
+def test_a_lock_that_changes_during_the_scan_is_not_overwritten(changing, monkeypatch):
+    theirs = (changing.root / LOCK).read_text().replace("leaf-1", "rack-1")
+    after(monkeypatch, pipeline, "discover", lambda: (changing.write(LOCK, theirs), commit_all(changing)))
+    assert "changed during this run" in changing.run("reconcile", status=1).stderr
+    assert ((changing.root / LOCK).read_text(), changing.git("status", "--porcelain")) == (theirs, "")
+
+
+def test_another_commit_during_the_scan_becomes_the_parent(changing, monkeypatch):
+    after(monkeypatch, pipeline, "discover", lambda: changing.git("commit", "--allow-empty", "--message", "Theirs"))
+    changing.run("reconcile")
+    assert changing.git("log", "-2", "--format=%s").splitlines() == ["demo: 8 nodes added", "Theirs"]
+
+
+def test_a_branch_that_moves_during_the_commit_is_not_overwritten(changing, monkeypatch):
+    step = (Repository, "build_commit")
     _, files = changing.state()
     after(monkeypatch, *step, lambda: changing.git("commit", "--allow-empty", "--message", "Theirs"))
     changing.run("reconcile", status=1)
