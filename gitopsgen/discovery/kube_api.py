@@ -1,12 +1,13 @@
-"""The only home of the `kubernetes` client: it finds the credentials, and lists objects as raw JSON, page by page."""
+"""The only home of the `kubernetes` client: it finds the credentials, and lists and watches objects as raw JSON."""
 
 import json
 import logging
 import os
 import re
+import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from gitopsgen.model.sources import KubernetesInventory
 PAGE_SIZE = 500
 PAUSES = (0.5, 1.0, 2.0, 4.0)
 """Seconds before each retry of a passing fault."""
+WATCH_SECONDS = 240
+"""The server ends a watch after this long, which tells a quiet connection from a dead one."""
 
 _MOST_STARTS = 3
 _PASSING = (429, 500, 502, 503, 504)
@@ -28,8 +31,12 @@ _CAUSES = {
 }
 
 
-class _Expired(Exception):
-    """The server has dropped the snapshot that the pages so far came from."""
+class Expired(Exception):
+    """The server has dropped the snapshot that the pages or events so far came from."""
+
+
+class WatchRefused(Exception):
+    """This user may not watch, or something on the way does not allow it."""
 
 
 class KubeApi:
@@ -40,6 +47,12 @@ class KubeApi:
 
     def items(self, resource: str, namespace: str = "", labels: Mapping[str, str] | None = None) -> list[Any]:
         """All of one snapshot, or an error; never a part."""
+        return self.snapshot(resource, namespace, labels)[0]
+
+    def snapshot(
+        self, resource: str, namespace: str = "", labels: Mapping[str, str] | None = None
+    ) -> tuple[list[Any], str]:
+        """The items, and the version that a watch of them starts from."""
         from kubernetes.client.rest import RESTClientObject
 
         path = f"/api/v1/namespaces/{namespace}/{resource}" if namespace else f"/api/v1/{resource}"
@@ -51,23 +64,43 @@ class KubeApi:
         with RESTClientObject(self._configuration).pool_manager as pool:
             for _ in range(_MOST_STARTS):
                 try:
-                    return list(self._pages(pool, path, query, deadline, call))
-                except _Expired:
+                    return self._pages(pool, path, query, deadline, call)
+                except Expired:
                     continue
         raise DiscoveryError(f"{call}: the list expired between pages {_MOST_STARTS} times (HTTP 410). Run again.")
 
-    def _pages(self, pool: Any, path: str, query: dict[str, str], deadline: float, call: str) -> Iterator[Any]:
+    def events(self, resource: str, version: str) -> Generator[tuple[str, Any, str], None, None]:
+        """Type, object and version of each change after `version`, until the connection ends or breaks."""
+        from kubernetes.client.rest import RESTClientObject
+        from urllib3 import exceptions
+
+        call, headers = f"cannot watch {resource} at {self.server}", self._headers()
+        url = f"{self._configuration.host.rstrip('/')}/api/v1/{resource}"
+        query = {"watch": 1, "resourceVersion": version, "allowWatchBookmarks": 1, "timeoutSeconds": WATCH_SECONDS}
+        options = {"headers": headers, "timeout": WATCH_SECONDS + 30, "retries": False, "preload_content": False}
+        with RESTClientObject(self._configuration).pool_manager as pool:
+            try:
+                reply = pool.request("GET", url, fields=query, **options)
+            except (exceptions.HTTPError, ValueError):
+                raise DiscoveryError(f"{call}: no connection. Check that this machine reaches it.") from None
+            with reply, suppress(exceptions.HTTPError):
+                _check_watch(reply.status, call)
+                # A line with no end was cut short, and comes again on the next connection.
+                yield from (_event(line, call) for line in reply if line.endswith(b"\n") and line.strip())
+
+    def _pages(self, pool: Any, path: str, query: dict[str, str], deadline: float, call: str) -> tuple[list[Any], str]:
+        items: list[Any] = []
         tokens = set()
         while True:
             body = self._get(pool, path, query, deadline, call)
             try:
                 page = json.loads(body)
-                yield from page["items"] or ()
+                items += page["items"] or ()
                 token = str(page.get("metadata", {}).get("continue") or "")
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise DiscoveryError(f"{call}: the answer is no Kubernetes list. {_CAUSES[404]}") from None
             if not token:
-                return
+                return items, str(page.get("metadata", {}).get("resourceVersion") or "")
             if token in tokens:
                 raise DiscoveryError(f"{call}: the same page came twice. Check any proxy on the way.")
             tokens.add(token)
@@ -96,7 +129,7 @@ class KubeApi:
                 if reply.status == 200:
                     return bytes(reply.data)
                 if reply.status == 410:
-                    raise _Expired
+                    raise Expired
                 fault = _refusal(reply.status, reply.data, headers.get("authorization", ""))
                 if reply.status not in _PASSING:
                     raise DiscoveryError(f"{call}: {fault}")
@@ -112,6 +145,25 @@ class KubeApi:
             settings = self._configuration.auth_settings().values()
         credentials = {item["key"]: item["value"].strip() for item in settings if item["value"]}
         return {"Accept": "application/json", "User-Agent": "gitopsgen", **credentials}
+
+
+def _check_watch(status: int, call: str) -> None:
+    if status == 410:
+        raise Expired
+    if status in (403, 405):
+        raise WatchRefused(f"{call}: HTTP {status}")
+    if status != 200:
+        raise DiscoveryError(f"{call}: {_refusal(status, b'', '')}")
+
+
+def _event(line: bytes, call: str) -> tuple[str, Any, str]:
+    with suppress(ValueError, RecursionError):
+        match json.loads(line):
+            case {"type": "ERROR", "object": {"code": int(status)}}:
+                _check_watch(status, call)
+            case {"type": str(kind), "object": {"metadata": {"resourceVersion": str(version)}} as item}:
+                return kind, item, version
+    raise DiscoveryError(f"{call}: the answer is no stream of events. Check any proxy on the way.")
 
 
 def _refusal(status: int, body: bytes, credential: str) -> str:
@@ -169,10 +221,11 @@ def _check_context(files: str, wanted: str | None) -> None:
 @contextmanager
 def _plugin_faults() -> Iterator[None]:
     """The client only logs that a credential plugin failed, with all that it printed, and goes on anonymously."""
-    failed = []
+    failed, thread = [], threading.get_ident()
 
     def swallow(record: logging.LogRecord) -> bool:
-        if is_ours := record.module == "kube_config" and record.levelno >= logging.ERROR:
+        # The filter is shared, and other threads are reading other clusters.
+        if is_ours := record.module == "kube_config" and record.levelno >= logging.ERROR and record.thread == thread:
             failed.append(record)
         return not is_ours
 

@@ -1,0 +1,74 @@
+"""What a long run is busy with, on standard error: live on a terminal, plain lines elsewhere."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import click
+
+from gitopsgen.formats.text import one_line
+
+QUIET_SECONDS = 2.0
+_DONE = "done"
+
+Show = Callable[[str, str], None]
+
+
+@contextmanager
+def progress() -> Iterator[Show]:
+    """Yields the callback for `Run.progress`. Work that ends soon shows nothing. Print results after the block."""
+    stages: dict[str, str] = {}
+    shows: list[Show] = []
+    lock = threading.Lock()
+
+    def update(cluster: str, stage: str) -> None:
+        with lock:
+            stages[cluster] = stage
+            for show in shows:
+                show(cluster, stage)
+
+    def reveal() -> None:
+        with lock:
+            shows.append(show := display.enter_context(_live()) if sys.stderr.isatty() else _plain)
+            for cluster, stage in stages.items():
+                if stage != _DONE:
+                    show(cluster, stage)
+
+    with ExitStack() as display:
+        timer = threading.Timer(QUIET_SECONDS, reveal)
+        timer.start()
+        try:
+            yield update
+        finally:
+            timer.cancel()
+            timer.join()
+            # After Ctrl-C, scans that were abandoned still report.
+            with lock:
+                shows.clear()
+
+
+def _plain(cluster: str, stage: str) -> None:
+    click.echo(one_line(f"{cluster}: {stage}"), err=True)
+
+
+@contextmanager
+def _live() -> Iterator[Show]:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    if not console.is_interactive:
+        yield _plain
+        return
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as rows:
+        tasks: dict[str, TaskID] = {}
+
+        def show(cluster: str, stage: str) -> None:
+            text = one_line(f"{cluster}: {stage}")
+            if cluster not in tasks:
+                tasks[cluster] = rows.add_task(text, total=None)
+            rows.update(tasks[cluster], description=text, visible=stage != _DONE, refresh=True)
+
+        yield show

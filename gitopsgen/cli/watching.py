@@ -1,0 +1,50 @@
+"""The terminal's side of `reconcile --watch`: its log lines, and the signals that end it."""
+
+import signal
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import click
+
+from gitopsgen.cli.report import complain
+from gitopsgen.errors import GitopsgenError
+from gitopsgen.formats.text import one_line
+from gitopsgen.publish.work_tree import WorkTree
+from gitopsgen.reconcile import Run
+from gitopsgen.tasks.watch import Bell, NodeWatches, watch
+
+
+def keep_reconciling(once: Callable[[Run], object], work: WorkTree, run: Run, interval: float) -> None:
+    bell, stages = Bell(), dict[str, str]()
+
+    def one_round(changed: tuple[str, ...]) -> None:
+        why = f"Nodes came or went in {', '.join(changed)}" if changed else f"Reconciling, as every {interval:g} s"
+        _say(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {why}")
+        try:
+            once(replace(run, clusters=changed or run.clusters, progress=stages.__setitem__))
+        except GitopsgenError as error:
+            complain(error)
+        finally:
+            stages.clear()
+
+    def on_signal(*_: object) -> None:
+        busy = set(stages.values()) - {"done"}
+        if bell.stopped and busy == {"discovering"}:
+            raise KeyboardInterrupt
+        if busy and not bell.stopped:
+            # The signal may have come in the middle of a write to the same stream.
+            with suppress(RuntimeError):
+                _say("Stopping after this round. A second signal abandons a scan, but never a commit.")
+        bell.stop()
+
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, on_signal))
+        watch(one_round, NodeWatches(work, run.clusters, bell, _say), interval, bell)
+    _say("Stopped.")
+
+
+def _say(text: str) -> None:
+    click.echo(one_line(text), err=True)

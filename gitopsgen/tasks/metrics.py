@@ -1,0 +1,112 @@
+"""Prometheus text about each cluster's last run, so that a bot that has gone silent can be alerted on."""
+
+import fcntl
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from gitopsgen.declaration import cluster_names
+from gitopsgen.errors import GitopsgenError, PublishError
+from gitopsgen.formats.text import one_line
+from gitopsgen.publish.work_tree import WorkTree
+from gitopsgen.reconcile import Outcome
+
+_LAST_SUCCESS = "last_success_timestamp_seconds"
+GAUGES = {
+    _LAST_SUCCESS: "When a run last ended with status 0; 0 if none has.",
+    "last_run_timestamp_seconds": "When the last run ended.",
+    "last_run_status": "0 done, 1 failed, 4 stopped by a guard.",
+    "last_run_duration_seconds": "How long the last run took.",
+    "placed_nodes": "Nodes with a place, as of the last success.",
+    "held_nodes": "Nodes that were not seen and keep their place, as of the last success.",
+    "unplaced_nodes": "Nodes with no place, as of the last success.",
+}
+_SAMPLE = re.compile(r'gitopsgen_(\w+)\{cluster="((?:[^"\\]|\\.)*)"\} ([0-9]+(?:\.[0-9]+)?)')
+
+_Samples = defaultdict[str, dict[str, float]]
+"""Values by gauge, by a cluster's label."""
+
+
+def record(file: Path, root: Path, outcomes: Sequence[Outcome], now: float) -> None:
+    """Clusters that did not run keep their values until they leave the fleet at `root`."""
+    present = {_label(name) for name in _fleet(root)}
+
+    def is_current(label: str) -> bool:
+        return label in present or not present
+
+    try:
+        with ExitStack() as stack:
+            # Runs for different clusters may share the file. It is replaced, so its folder carries the lock.
+            folder = os.open(file.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            samples, ran = _read(file), {_label(outcome.cluster) for outcome in outcomes}
+            for outcome in outcomes:
+                values = samples[_label(outcome.cluster)]
+                values.setdefault(_LAST_SUCCESS, 0)
+                values.update(_values(outcome, now))
+            # The collector reads *.prom, so it never sees this one half written.
+            aside = file.with_name(f".{file.name}.tmp")
+            stack.callback(aside.unlink, missing_ok=True)
+            aside.write_bytes(_text(samples, ran.union(filter(is_current, samples))).encode())
+            aside.replace(file)
+    except OSError as error:
+        raise PublishError(f"cannot write the metrics to {file}: {error.strerror}. Check --metrics-file.") from None
+
+
+def all_failed(root: Path, wanted: Iterable[str], error: GitopsgenError, seconds: float) -> list[Outcome]:
+    """For a run that ended before its first cluster. With no cluster to name, one with no name stands in."""
+    return [Outcome(name, error=error, seconds=seconds) for name in list(wanted) or _fleet(root) or [""]]
+
+
+def _fleet(root: Path) -> list[str]:
+    with suppress(GitopsgenError):
+        return cluster_names(WorkTree(root))
+    return []
+
+
+def _values(outcome: Outcome, now: float) -> dict[str, float]:
+    values = {
+        "last_run_timestamp_seconds": now,
+        "last_run_status": outcome.status,
+        "last_run_duration_seconds": outcome.seconds,
+    }
+    if not outcome.error:
+        values[_LAST_SUCCESS] = now
+        if plan := outcome.plan:
+            values["placed_nodes"] = len(plan.after.places)
+            values["held_nodes"] = len(plan.held)
+            values["unplaced_nodes"] = len(plan.after.unplaced)
+    return values
+
+
+def _label(cluster: str) -> str:
+    return one_line(cluster).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _read(file: Path) -> _Samples:
+    samples: _Samples = defaultdict(dict)
+    if file.exists() and not file.is_file():
+        raise PublishError(f"{file} is not a regular file, and --metrics-file would replace it. Name another.")
+    lines = file.read_text("utf-8", errors="replace").splitlines() if file.exists() else []
+    for line in lines:
+        if sample := _SAMPLE.fullmatch(line):
+            samples[sample[2]][sample[1]] = float(sample[3])
+    if not samples and any(map(str.strip, lines)):
+        raise PublishError(f"{file} holds no metrics of gitopsgen, and --metrics-file would replace it. Name another.")
+    return samples
+
+
+def _text(samples: _Samples, labels: Iterable[str]) -> str:
+    lines = []
+    for gauge, meaning in GAUGES.items():
+        lines += [f"# HELP gitopsgen_{gauge} {meaning}", f"# TYPE gitopsgen_{gauge} gauge"]
+        lines += [
+            f'gitopsgen_{gauge}{{cluster="{label}"}} {f"{samples[label][gauge]:.3f}".removesuffix(".000")}'
+            for label in sorted(labels)
+            if gauge in samples[label]
+        ]
+    return "\n".join(lines) + "\n"
