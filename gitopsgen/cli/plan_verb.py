@@ -9,7 +9,7 @@ from gitopsgen.cli.report import finish, report
 @click.command("plan")
 @options.repo_option
 @options.cluster_option
-@options.format_option("text", "json")
+@options.format_option("text", "markdown", "json")
 @options.large_change_option
 @options.forget_options
 @options.retired_option

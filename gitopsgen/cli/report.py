@@ -2,18 +2,23 @@
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NoReturn
+from urllib.parse import quote
 
 import click
 
 from gitopsgen.errors import GitopsgenError
-from gitopsgen.formats.text import one_line
+from gitopsgen.formats.markdown import code, fenced, size
+from gitopsgen.formats.text import counted, one_line
 
 if TYPE_CHECKING:
     from gitopsgen.reconcile import Outcome
 
 JSON_FORMAT_VERSION = 1
 DIFFERENCES = 3
+_SUMMARY_BYTES = 1_000_000  # GitHub drops a job summary of over 1 MiB.
+_SECTION_BYTES = (120_000, 20_000, 4_000, 1_000)
 
 
 def complain(error: GitopsgenError, cluster: str = "") -> None:
@@ -23,7 +28,9 @@ def complain(error: GitopsgenError, cluster: str = "") -> None:
 
 
 def print_json(content: dict[str, Any]) -> None:
-    click.echo(json.dumps({"formatVersion": JSON_FORMAT_VERSION, **content}, indent=2))
+    text = json.dumps({"formatVersion": JSON_FORMAT_VERSION, **content}, indent=2)
+    # GitHub Actions obeys "##[" anywhere in a log line. The escape is the same string to a JSON reader.
+    click.echo(text.replace("##[", "#\\u0023["))
 
 
 def report(outcomes: Sequence["Outcome"], form: str, done: str = "") -> None:
@@ -32,17 +39,33 @@ def report(outcomes: Sequence["Outcome"], form: str, done: str = "") -> None:
 
     if form == "json":
         print_json({"clusters": [_outcome_json(outcome) for outcome in outcomes]})
+    elif form == "markdown":
+        click.echo(markdown_report(outcomes, done), nl=False)
     for outcome in outcomes:
-        if form == "text" and outcome.plan:
-            click.echo(as_text(outcome.plan))
-            if outcome.commit:
-                click.echo(f"  Committed as {outcome.commit[:10]}.")
-        elif form == "text" and not outcome.error:
-            click.echo(f"{outcome.cluster}: {'; '.join(filter(None, (done, *outcome.notes)))}")
-        for note in outcome.notes if outcome.plan else ():
-            click.echo(f"{outcome.cluster}: {note}", err=True)
+        if form == "text":
+            if outcome.plan:
+                click.echo(as_text(outcome.plan))
+            elif not outcome.error:
+                click.echo(one_line(f"{outcome.cluster}: {'; '.join(filter(None, (done, *outcome.notes)))}"))
+            for line in _published(outcome):
+                click.echo(one_line(f"  {line}" if outcome.plan else f"{outcome.cluster}: {line}"))
+        for note in outcome.notes if outcome.plan or outcome.error else ():
+            click.echo(one_line(f"{outcome.cluster}: {note}"), err=True)
         if outcome.error:
             complain(outcome.error, outcome.cluster)
+
+
+def markdown_report(outcomes: Sequence["Outcome"], done: str = "") -> str:
+    """Every cluster, within a job summary's limit. Failures and large changes come first, and so are cut last."""
+    ordered = sorted(outcomes, key=_urgency)
+    for limit in _SECTION_BYTES:
+        sections = [_section(outcome, limit, done) for outcome in ordered]
+        if size(text := "\n".join(sections)) <= _SUMMARY_BYTES:
+            return text
+    kept = sum(total <= _SUMMARY_BYTES for total in accumulate(size(section) + 1 for section in sections))
+    return "\n".join(
+        [*sections[:kept], f"Left out: {counted(len(sections) - kept, 'cluster')}; see `--format json`.\n"]
+    )
 
 
 def finish(outcomes: Sequence["Outcome"], *, differences_count: bool = False) -> NoReturn:
@@ -51,6 +74,40 @@ def finish(outcomes: Sequence["Outcome"], *, differences_count: bool = False) ->
     if differences_count and any(outcome.plan and outcome.plan.has_changes for outcome in outcomes):
         statuses.add(DIFFERENCES)
     raise click.exceptions.Exit(next((status for status in (1, 4, DIFFERENCES) if status in statuses), 0))
+
+
+def _urgency(outcome: "Outcome") -> tuple[bool, bool, bool]:
+    plan = outcome.plan
+    return not outcome.error, not (plan and plan.large), not (plan and plan.has_changes)
+
+
+def _section(outcome: "Outcome", limit: int, done: str) -> str:
+    """Half of `limit` is for the plan, and half for errors and notes."""
+    from gitopsgen.plan.markdown_view import as_markdown
+
+    state = "failed" if outcome.error else done or "no report"
+    blocks = [as_markdown(outcome.plan, limit // 2) if outcome.plan else f"### {code(outcome.cluster)}: {state}\n"]
+    said = [f"error: {problem}" for problem in outcome.error.problems] if outcome.error else []
+    said += [f"note: {note}" for note in outcome.notes]
+    if said:
+        sizes = accumulate(size(fenced("", [line])[1]) + 1 for line in said)
+        kept = max(1, sum(total <= limit // 2 for total in sizes))
+        rest = [f"... and {len(said) - kept:,} more; see the log"] if said[kept:] else []
+        blocks.append("\n".join(fenced("text", [*said[:kept], *rest])) + "\n")
+    # The forge chooses the URL, so nothing in it may end the link.
+    url = f"<{quote(outcome.pull_request or '', safe=':/%?=&')}>"
+    if published := _published(outcome, url):
+        blocks.append(" ".join(published) + "\n")
+    return "\n".join(blocks)
+
+
+def _published(outcome: "Outcome", link: str = "") -> list[str]:
+    lines = [f"Committed as {outcome.commit[:10]}."] if outcome.commit else []
+    if outcome.pushed:
+        lines.append("Pushed.")
+    if outcome.pull_request:
+        lines.append(f"Pull request: {link or outcome.pull_request}")
+    return lines
 
 
 def _outcome_json(outcome: "Outcome") -> dict[str, Any]:
@@ -62,5 +119,7 @@ def _outcome_json(outcome: "Outcome") -> dict[str, Any]:
         "errors": outcome.error.problems if outcome.error else (),
         "notes": outcome.notes,
         "commit": outcome.commit,
+        "pushed": outcome.pushed,
+        "pullRequest": outcome.pull_request,
         **(as_json(outcome.plan) if outcome.plan else {}),
     }

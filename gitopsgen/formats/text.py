@@ -9,6 +9,8 @@ from gitopsgen.errors import InputError
 MAX_FILE_BYTES = 512 * 1024**2
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
+_REFERENCE = re.compile(r"[#!](?=[0-9])|(?<![A-Za-z0-9])@(?=\w)")
 _PROMPT = re.compile(
     r"\s*(```|[$%>] |[$%]$|(\(\S{1,40}\) )?\[?[\w.-]{1,64}@[\w.-]"
     r"|[\w.-]{1,64}:\S{0,200} [#$>]( |$)|\S{1,200}[$#>]( |$))"
@@ -47,8 +49,13 @@ def line_at(text: str, offset: int) -> int:
 
 
 def one_line(text: str) -> str:
-    """Keeps a name from a fabric or an API from starting a new line or steering a terminal."""
-    return _UNPRINTABLE.sub(" ", text)
+    """Keeps a name from a fabric or an API from starting a new line, or steering a terminal or GitHub Actions."""
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", _UNPRINTABLE.sub(" ", text))
+
+
+def unlinked(text: str) -> str:
+    """Keeps a forge from reading a mention, or a reference that could close an issue."""
+    return _REFERENCE.sub(r"\g<0> ", text)
 
 
 def escaped(text: str) -> str:

@@ -13,6 +13,7 @@ class Picture:
     mermaid: str
     left_out: int
     """How many groups are not drawn."""
+    arrows_left_out: int = 0
 
 
 def tree_picture(topology: Topology) -> Picture:

@@ -1,5 +1,6 @@
 """Compares two topologies and two sets of files."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +11,8 @@ from gitopsgen.model.tree import Files
 
 ChangeKind = Literal["removed", "moved", "added", "extended"]
 CHANGE_KINDS: tuple[ChangeKind, ...] = ("added", "removed", "moved", "extended")
+_APPLICATION = re.compile(r"clusters/([^/]+)/rendered/argocd/([^/]+)\.yaml")
+_CASCADE = "resources-finalizer.argocd.argoproj.io"
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,19 @@ class Rename:
 
 
 @dataclass(frozen=True)
+class Application:
+    name: str
+    cascades: bool
+
+
+@dataclass(frozen=True)
 class FileChanges:
     """Paths from the root of the repository."""
 
     added: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    applications_gone: tuple[Application, ...] = ()
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -44,7 +54,7 @@ class FileChanges:
 
 @dataclass(frozen=True)
 class Plan:
-    """One cluster's change. The terminal report, JSON and the commit message are views of it."""
+    """One cluster's change. The terminal report, Markdown, JSON and the commit message are views of it."""
 
     cluster: str
     before: Topology
@@ -58,10 +68,18 @@ class Plan:
     findings: tuple[Finding, ...] = ()
     large: str | None = None
     """Why the change is too large to make unattended, if it is."""
+    fate: Literal["added", "removed", "renamed"] | None = None
+    """What became of the cluster itself. Only a comparison of two revisions sets this and what follows."""
+    former_name: str | None = None
+    declaration_edited: bool = False
 
     @property
     def has_changes(self) -> bool:
-        return bool(self.files.paths)
+        return bool(self.files.paths or self.fate)
+
+    @property
+    def depth_changes(self) -> bool:
+        return bool(self.before.depth and self.after.depth and self.before.depth != self.after.depth)
 
     def nodes(self, kind: ChangeKind) -> tuple[str, ...]:
         return tuple(node for change in self.changes if change.kind == kind for node in change.nodes)
@@ -88,10 +106,13 @@ def compare(cluster: str, before: Topology, settled: Settlement, old_files: File
 
 
 def compare_files(old: Files, new: Files) -> FileChanges:
+    removed = tuple(sorted(old.keys() - new.keys()))
+    applications = filter(None, map(_APPLICATION.fullmatch, removed))
     return FileChanges(
         tuple(sorted(new.keys() - old.keys())),
         tuple(sorted(path for path in old.keys() & new.keys() if old[path] != new[path])),
-        tuple(sorted(old.keys() - new.keys())),
+        removed,
+        tuple(Application(f"{path[1]}-{path[2]}", _CASCADE in old[path[0]]) for path in applications),
     )
 
 

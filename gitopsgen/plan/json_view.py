@@ -5,7 +5,8 @@ from typing import Any
 
 from gitopsgen.model.topology import NOWHERE, Group, Place
 from gitopsgen.plan.changes import CHANGE_KINDS, Plan
-from gitopsgen.plan.wording import consequences, headline
+from gitopsgen.plan.consequences import consequences
+from gitopsgen.plan.wording import headline
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
@@ -13,6 +14,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "changed": plan.has_changes,
         "summary": headline(plan),
         "large": plan.large,
+        "fate": plan.fate,
+        "formerName": plan.former_name,
         "placed": len(plan.after.places),
         "groupsPerTier": plan.after.tier_sizes,
         "depth": {"before": plan.before.depth, "after": plan.after.depth},
@@ -32,7 +35,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
         },
         "findings": [asdict(finding) for finding in plan.findings],
         "consequences": consequences(plan),
-        "files": asdict(plan.files),
+        "files": {"added": plan.files.added, "changed": plan.files.changed, "removed": plan.files.removed},
+        "applicationsGone": [asdict(application) for application in plan.files.applications_gone],
     }
 
 

@@ -1,5 +1,6 @@
 """A plan in the operator's words. Every view for people is laid out from these."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
 _SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~"}
 _NOUNS = {"group": "group", "domain": "domain", "subDomain": "sub-domain"}
 _PAST = {"extended": "given a domain or path"}
+_MOST_DOMAIN_ROWS = 4
+_MOST_FILES = 10
 
 
 class Row(NamedTuple):
@@ -25,8 +28,10 @@ def headline(plan: Plan) -> str:
             parts.append(f"{f'{count:,}' if parts else counted(count, 'node')} {_PAST.get(kind, kind)}")
     if plan.renames:
         parts.append(f"{counted(len(plan.renames), 'name')} changed")
-    if _depth_changes(plan):
+    if plan.depth_changes:
         parts.append(f"depth {plan.before.depth} -> {plan.after.depth}")
+    if plan.fate:
+        parts.insert(0, f"cluster {plan.fate}{f' from {plan.former_name}' if plan.former_name else ''}")
     if not parts and plan.has_changes:
         parts.append(f"{counted(len(plan.files.paths), 'file')} changed, no node moved")
     return ", ".join(parts) or "no change"
@@ -35,13 +40,30 @@ def headline(plan: Plan) -> str:
 def change_rows(plan: Plan) -> list[Row]:
     new = {group.key for group in plan.groups_added}
     gone = {group.key for group in plan.groups_removed}
-    rows = [Row(_SIGNS[change.kind], change.nodes, _change_text(change, new, gone)) for change in plan.changes]
+    rows = list(_node_rows(plan, new, gone))
     rows += [Row("~", (), f"{_NOUNS[item.kind]} {item.before} is now {item.after}") for item in plan.renames]
     # The rows above name the groups that nodes enter and leave. These are the rest.
     entered = {key for change in plan.changes if change.kind == "added" for key in _closest_keys(change.after)}
     left = {key for change in plan.changes if change.kind == "removed" for key in _closest_keys(change.before)}
     rows += [Row("+", (), f"new {_group_text(group)}") for group in plan.groups_added if group.key not in entered]
     rows += [Row("-", (), f"{_group_text(group)} goes") for group in plan.groups_removed if group.key not in left]
+    return rows
+
+
+def file_rows(plan: Plan) -> list[Row]:
+    """A few files by name, and many by folder."""
+    signed = (("+", plan.files.added), ("~", plan.files.changed), ("-", plan.files.removed))
+    if len(plan.files.paths) <= _MOST_FILES:
+        return [Row(sign, (), path) for sign, paths in signed for path in paths]
+    rows = []
+    for sign, paths in signed:
+        # clusters/NAME/rendered/manifests/OUTPUT: an output's shards count as one folder.
+        folders = {path: "/".join(path.split("/")[:-1][:5]) for path in paths}
+        sizes = Counter(folders.values())
+        texts = (
+            f"{folder}/  {sizes[folder]:,} files" if sizes[folder] > 1 else path for path, folder in folders.items()
+        )
+        rows += [Row(sign, (), text) for text in dict.fromkeys(texts)]
     return rows
 
 
@@ -56,30 +78,6 @@ def notice_rows(plan: Plan) -> list[Row]:
     return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings]
 
 
-def consequences(plan: Plan) -> list[str]:
-    return list(_consequences(plan))
-
-
-def _consequences(plan: Plan) -> Iterator[str]:
-    files = plan.files
-    if plan.large:
-        yield f"This is a large change: {plan.large}."
-    if _depth_changes(plan):
-        yield "The depth changes, so workloads and scheduler levels that name a tier's label may need an edit."
-    if any("/rendered/slurm/" in path for path in (*files.added, *files.changed)):
-        yield "Slurm needs `scontrol reconfigure`."
-    if gone := [path.rpartition("/")[2].removesuffix(".yaml") for path in files.removed if "/rendered/argocd/" in path]:
-        yield (
-            f"{counted(len(gone), 'Application')} will go ({', '.join(gone[:5])}{', ...' if len(gone) > 5 else ''}); "
-            "what was applied stays in the cluster unless cascade was set."
-        )
-    if released := plan.after.lock.released.keys() - plan.before.lock.released.keys():
-        yield (
-            f"Our labels come off {counted(len(released), 'Node')}. Once a Node is deleted, drop its manifest with "
-            "`reconcile --forget`."
-        )
-
-
 def shape(topology: Topology) -> str:
     """Such as `458 nodes in 25, 4 and 1 groups`."""
     parts = []
@@ -92,8 +90,19 @@ def shape(topology: Topology) -> str:
     return counted(len(topology.places), "node") + (f" in {'; '.join(parts)}" if parts else "")
 
 
-def _depth_changes(plan: Plan) -> bool:
-    return bool(plan.before.depth and plan.after.depth and plan.before.depth != plan.after.depth)
+def _node_rows(plan: Plan, new: set[str], gone: set[str]) -> Iterator[Row]:
+    """Where each node is a domain of its own, a rack that comes or goes is still one row."""
+    together = defaultdict(list)
+    for change in plan.changes:
+        together[change.kind, change.before.path, change.after.path].append(change)
+    for (kind, before, after), changes in together.items():
+        if kind in ("added", "removed") and (before or after) and len(changes) > _MOST_DOMAIN_ROWS:
+            nodes = tuple(node for change in changes for node in change.nodes)
+            domains = {change.before.domain or change.after.domain for change in changes} - {None}
+            text = _change_text(NodeChange(kind, nodes, Place(before), Place(after)), new, gone)
+            yield Row(_SIGNS[kind], nodes, f"{text}; {counted(len(domains), 'domain')}")
+        else:
+            yield from (Row(_SIGNS[kind], change.nodes, _change_text(change, new, gone)) for change in changes)
 
 
 def _closest_keys(place: Place) -> list[str]:

@@ -1,0 +1,120 @@
+"""What a change means for Slurm, the schedulers and Argo CD. Each sentence reads as plain text and as Markdown."""
+
+from collections.abc import Iterable, Iterator
+
+from gitopsgen.formats.markdown import code
+from gitopsgen.formats.names import natural
+from gitopsgen.formats.text import counted
+from gitopsgen.model.topology import Topology
+from gitopsgen.plan.changes import Plan
+
+_MOST_NAMES = 5
+_IMMUTABLE = (
+    ("kueue", "topology-", "Kueue's Topology", "Once it has synced, delete the old one."),
+    ("kueue", "flavor-", "Kueue's ResourceFlavor", "Point ClusterQueues at the new one, then delete the old."),
+    ("kai", "topology-", "KAI's Topology", "Point workloads at the new one, then delete the old."),
+)
+
+
+def consequences(plan: Plan) -> list[str]:
+    kinds = (_scope, _slurm, _dynamic_nodes, _retired_names, _replaced_objects, _argocd)
+    return [sentence for kind in kinds for sentence in kind(plan)]
+
+
+def large_sentence(plan: Plan) -> str:
+    return f"This is a large change: {plan.large}."
+
+
+def _scope(plan: Plan) -> Iterator[str]:
+    if plan.large:
+        yield large_sentence(plan)
+    if plan.depth_changes:
+        yield "The depth changes, so workloads and scheduler levels that name a tier's label may need an edit."
+    if plan.fate == "added" and not plan.files.paths:
+        yield "It is pending discovery: `gitopsgen reconcile` makes its lock and files."
+    if plan.declaration_edited and not (plan.changes or plan.renames or plan.fate):
+        effect = "only the files listed" if plan.files.paths else "no generated file"
+        yield f"The edit to `cluster.yaml` comes with a change to {effect}."
+
+
+def _slurm(plan: Plan) -> Iterator[str]:
+    written = (*plan.files.added, *plan.files.changed)
+    if _below(written, "slurm/"):
+        yield "Slurm needs `scontrol reconfigure`."
+    if _below(written, "slinky/"):
+        yield "Slinky's `values.yaml` changes; Slurm gets it when the Helm release is upgraded or synced."
+    if _below(written, "manifests/slinky/000/topology"):
+        yield "Slinky's ConfigMap changes; without `inplaceReconfigure`, run `scontrol reconfigure` after the sync."
+
+
+def _dynamic_nodes(plan: Plan) -> Iterator[str]:
+    if not all(
+        any(layout.dynamic and layout.kind == "tree" for layout in topology.lock.slurm.values())
+        for topology in (plan.before, plan.after)
+    ):
+        return
+    # Slurm knows switches by name, so to it a renamed parent is another parent. A former root is hung up by the file.
+    now = plan.after.groups
+    rehung = [
+        name
+        for name, old in plan.before.groups.items()
+        if old.parent and name in now and now[name].parent != old.parent
+    ]
+    if rehung:
+        yield (
+            "Once the Node annotations have synced, run `scontrol reconfigure` by hand: "
+            f"until then Slurm keeps the old parent of {_named(rehung)}."
+        )
+
+
+def _retired_names(plan: Plan) -> Iterator[str]:
+    names = _empty_names(plan.after) - _empty_names(plan.before)
+    if names := names & {name for layout in plan.before.lock.slurm.values() for name in layout.names}:
+        yield f"Retired but kept in Slurm's file, empty, until `--drop-retired`: {_named(names)}."
+
+
+def _empty_names(topology: Topology) -> set[str]:
+    racks = {rack for place in set(topology.places.values()) if (rack := topology.rack(place))}
+    racks |= {(domain, None) for domain, _ in racks}
+    names: set[str] = set()
+    for layout in topology.lock.slurm.values():
+        names.update(name for name in layout.retired if name not in topology.groups)
+        names.update(slot.name for slot in layout.slots if slot.name and (slot.domain, slot.sub_domain) not in racks)
+    return names
+
+
+def _replaced_objects(plan: Plan) -> Iterator[str]:
+    # Such an object's name, and so its file's, holds a hash of its immutable fields.
+    for output, stem, noun, advice in _IMMUTABLE:
+        old, new = (
+            [name.removesuffix(".yaml") for name in _below(paths, f"manifests/{output}/000/{stem}")]
+            for paths in (plan.files.removed, plan.files.added)
+        )
+        if old and new:
+            yield f"{noun} is immutable, so {_named(new)} replaces {_named(old)}. {advice}"
+
+
+def _argocd(plan: Plan) -> Iterator[str]:
+    for cascades, effect in (
+        (True, "cascade is set, so what was applied is deleted from"),
+        (False, "what was applied stays in"),
+    ):
+        if gone := [item.name for item in plan.files.applications_gone if item.cascades == cascades]:
+            yield f"{counted(len(gone), 'Application')} will go ({_named(gone)}); {effect} the cluster."
+    if released := plan.after.lock.released.keys() - plan.before.lock.released.keys():
+        yield (
+            f"Our labels come off {counted(len(released), 'Node')}. Once a Node is deleted, drop its manifest with "
+            "`reconcile --forget`."
+        )
+
+
+def _below(paths: Iterable[str], prefix: str) -> list[str]:
+    """What follows `prefix`, for the rendered files that start with it."""
+    inside = ("".join(path.split("/", 3)[3:]) for path in paths)
+    return [path.removeprefix(prefix) for path in inside if path.startswith(prefix)]
+
+
+def _named(names: Iterable[str]) -> str:
+    ordered = sorted(names, key=natural)
+    more = f" and {len(ordered) - _MOST_NAMES:,} more" if ordered[_MOST_NAMES:] else ""
+    return ", ".join(map(code, ordered[:_MOST_NAMES])) + more

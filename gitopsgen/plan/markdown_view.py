@@ -1,0 +1,65 @@
+"""A plan as a pull request's title and body, or a section of a job summary."""
+
+from gitopsgen.formats.markdown import code, fenced, size
+from gitopsgen.formats.text import counted, one_line, unlinked
+from gitopsgen.plan.change_picture import change_picture
+from gitopsgen.plan.changes import Plan
+from gitopsgen.plan.consequences import consequences, large_sentence
+from gitopsgen.plan.text_view import laid_out, notice_room
+from gitopsgen.plan.wording import change_rows, file_rows, headline, notice_rows, shape
+
+_ALL = "--format json"
+_DETAIL = ((200, 40), (100, 40), (40, 20), (10, 10), (3, 0), (0, 0))
+"""How many rows and boxes to try, until the text fits."""
+
+
+def as_title(plan: Plan) -> str:
+    title = f"{plan.cluster}: {headline(plan)}{' (large change)' if plan.large else ''}"
+    return unlinked(one_line(title))
+
+
+def as_markdown(plan: Plan, limit: int = 60_000) -> str:
+    """At most `limit` bytes. Detail gives way first, and the text says what is left out."""
+    for rows, boxes in _DETAIL:
+        text = _joined([*_opening(plan), _effects(plan), *_details(plan, rows, boxes)])
+        if size(text) <= limit:
+            return text
+    text = _joined([*_opening(plan), [f"The rest does not fit; see `{_ALL}`."]])
+    return text.encode()[:limit].decode(errors="ignore")
+
+
+def _opening(plan: Plan) -> list[list[str]]:
+    summary = headline(plan)
+    if plan.former_name:
+        summary = summary.replace(f"from {plan.former_name}", f"from {code(plan.former_name)}", 1)
+    warning = ["> [!WARNING]", f"> **{large_sentence(plan)}**"] if plan.large else []
+    return [[f"### {code(plan.cluster)}: {summary}"], warning]
+
+
+def _effects(plan: Plan) -> list[str]:
+    now = [f"Now {shape(plan.after)}."] if plan.changes and plan.fate != "removed" else []
+    return [f"- {line}" for line in (*now, *consequences(plan)) if line != large_sentence(plan)]
+
+
+def _details(plan: Plan, most_rows: int, most_boxes: int) -> list[list[str]]:
+    lines = laid_out(change_rows(plan) or file_rows(plan), _ALL, most_rows)
+    picture = _picture(plan, most_boxes)
+    used = _joined([*_opening(plan), _effects(plan), fenced("diff", lines), *picture]).count("\n")
+    lines += laid_out(notice_rows(plan), _ALL, min(most_rows, notice_room(plan, used)))
+    return [fenced("diff", lines) if lines else [], *picture]
+
+
+def _picture(plan: Plan, most_boxes: int) -> list[list[str]]:
+    if not plan.has_changes:
+        return []
+    picture = change_picture(plan, most_boxes)
+    omissions = ((picture.left_out, "changed group"), (picture.arrows_left_out, "arrow"))
+    left_out = " and ".join(counted(number, noun) for number, noun in omissions if number)
+    return [
+        ["```mermaid", picture.mermaid, "```"] if picture.mermaid else [],
+        [f"The picture leaves out {left_out}."] if left_out else [],
+    ]
+
+
+def _joined(blocks: list[list[str]]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
