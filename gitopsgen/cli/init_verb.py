@@ -16,17 +16,27 @@ from gitopsgen.cli import options
     help="The inventory. Default: every host that the source names.",
 )
 @click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
+@click.option(
+    "--gitopsgen-url", metavar="URL@REF", help="The gitopsgen that the workflows install. Default: the running one."
+)
 @options.repo_option
 def command(
-    name: str, source: str, file: Path | None, nodes: str | None, repo_url: str | None, repo: Path | None
+    name: str,
+    source: str,
+    file: Path | None,
+    nodes: str | None,
+    repo_url: str | None,
+    gitopsgen_url: str | None,
+    repo: Path | None,
 ) -> None:
     """Declare a new cluster.
 
-    In a new fleet it also sets up the repository and writes the bootstrap Application.
+    In a new fleet it also sets up the repository and writes the workflows and the bootstrap Application.
     """
     from gitopsgen.tasks.scaffold import init_cluster
 
-    written, steps = init_cluster(repo or options.open_checkout(None).root, name, source, file, nodes, repo_url)
+    root = repo or options.open_checkout(None).root
+    written, steps = init_cluster(root, name, source, file, nodes, repo_url, gitopsgen_url)
     for path in written:
         click.echo(f"wrote {path}")
     for step in steps:

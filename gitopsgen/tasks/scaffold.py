@@ -12,19 +12,28 @@ from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_templates
 from gitopsgen.publish.git import Repository
 from gitopsgen.publish.work_tree import WorkTree
+from gitopsgen.tasks.pin import PIN, Pin, given_pin, installed_pin
+from gitopsgen.tasks.workflows import workflow_files
 
 BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
 
 
 def init_cluster(
-    root: Path, name: str, source: str, file: Path | None, nodes: str | None, repo_url: str | None
+    root: Path,
+    name: str,
+    source: str,
+    file: Path | None,
+    nodes: str | None,
+    repo_url: str | None,
+    gitopsgen_url: str | None = None,
 ) -> tuple[list[str], list[str]]:
     """The files that it wrote, and what is left for the user to do."""
     if not is_cluster_name(name):
         raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
     if source not in SOURCES:
         raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
+    pin = None if gitopsgen_url is None else given_pin(gitopsgen_url)
     work, repository = WorkTree(root), Repository.at(root)
     paths, templates = Layout(name), Templates(fleet_templates(work))
     if work.read(paths.declaration) is not None:
@@ -43,7 +52,9 @@ def init_cluster(
     files = {paths.declaration: text} | {f"{paths.folder}/{base}": content for base, content in inputs.items()}
     cluster = parse_cluster(text, name)
     if not cluster_names(work):
-        files |= fleet_files(cluster, templates)
+        pin = pin or installed_pin()
+        files |= fleet_files(cluster, templates) | workflow_files(templates)
+        files[PIN] = templates.render("init/requirements.txt.j2", pin=pin)
     new = {path: content for path, content in files.items() if work.read(path) is None}
     if repository is None:
         Repository.create(new_folder(root))
@@ -53,7 +64,20 @@ def init_cluster(
     if url is None:
         where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
         steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
+    if PIN in new:
+        steps.insert(-1, _pin_step(pin))
+    elif gitopsgen_url:
+        steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
     return list(new), steps
+
+
+def _pin_step(pin: Pin | None) -> str:
+    if pin:
+        return " ".join([f"The workflows install `{pin.requirement}`.", *pin.doubts])
+    return (
+        f"This gitopsgen does not come from a Git remote, so the workflows fail until {PIN} has the line "
+        "`gitopsgen @ git+https://HOST/OWNER/gitopsgen.git@COMMIT`, with your copy's URL and commit."
+    )
 
 
 def new_folder(folder: Path) -> Path:

@@ -1,0 +1,102 @@
+# Shows that a pull request's files follow from its declarations and locks. It reads no cluster and has no secrets.
+name: Topology check
+
+# No path filter: a required check that never starts would block the pull request.
+on:
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: topology-check-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    outputs:
+      clusters: ${{ steps.matrix.outputs.clusters }}
+    env:
+      BASE: origin/${{ github.base_ref }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install gitopsgen
+        run: |
+          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
+          echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
+      - name: List the touched clusters
+        run: gitopsgen list --changed-since "$BASE" --format json > "$RUNNER_TEMP/fleet.json" || test -s "$RUNNER_TEMP/fleet.json"
+      - name: Make the matrix
+        id: matrix
+        # A cluster that does not load gets a job too, which fails under its name and stops no other.
+        run: |
+          python - "$RUNNER_TEMP/fleet.json" >> "$GITHUB_OUTPUT" <<'END'
+          import json, sys
+          fleet = json.load(open(sys.argv[1]))
+          jobs = [{"name": c["name"], "runner": c.get("runner", "ubuntu-latest")} for c in fleet["clusters"] + fleet["failed"]]
+          print("clusters=" + json.dumps(jobs))
+          END
+      # Here and not in the matrix, where a deleted cluster has no job.
+      - name: Summarise the change
+        run: gitopsgen diff "$(git merge-base "$BASE" HEAD)" HEAD --format markdown >> "$GITHUB_STEP_SUMMARY"
+
+  check:
+    name: check ${{ matrix.name }}
+    needs: review
+    if: needs.review.outputs.clusters != '[]'
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.review.outputs.clusters) }}
+    # Never the cluster's own runner: a pull request chooses what this job installs and runs.
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      CLUSTER: ${{ matrix.name }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install gitopsgen
+        run: |
+          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
+          echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
+      - name: Validate
+        run: gitopsgen validate --cluster "$CLUSTER"
+      - name: Check that the files are up to date
+        run: gitopsgen render --check --cluster "$CLUSTER"
+
+  # The one check to require. It always runs, because GitHub counts a skipped check as passed.
+  topology:
+    needs: [review, check]
+    if: always()
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions: {}
+    steps:
+      - name: Require every job
+        env:
+          REVIEW: ${{ needs.review.result }}
+          CHECK: ${{ needs.check.result }}
+          CLUSTERS: ${{ needs.review.outputs.clusters }}
+        run: |
+          echo "review: $REVIEW, check: $CHECK"
+          if [ "$CLUSTERS" = "[]" ]; then wanted=skipped; else wanted=success; fi
+          test "$REVIEW $CHECK" = "success $wanted"

@@ -1,0 +1,129 @@
+# Discovers each cluster, and keeps one pull request open for each whose topology differs from Git.
+name: Topology reconcile
+
+on:
+  schedule:
+    # GitHub delays and drops most runs on the hour.
+    - cron: "23 * * * *"
+  workflow_dispatch:
+    inputs:
+      cluster:
+        description: Only this cluster. Needed for the inputs below.
+        type: string
+      forget:
+        description: Stop holding these nodes, such as gpu-[001-018]
+        type: string
+      forget_missing:
+        description: Stop holding every node that is not seen now
+        type: boolean
+      drop_retired:
+        description: Drop the empty Slurm blocks and roots that keep an old name alive
+        type: boolean
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  FORGET: ${{ inputs.forget }}
+  FORGET_MISSING: ${{ inputs.forget_missing }}
+  DROP_RETIRED: ${{ inputs.drop_retired }}
+
+jobs:
+  list:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    outputs:
+      clusters: ${{ steps.matrix.outputs.clusters }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install gitopsgen
+        run: |
+          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
+          echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
+      - name: List the clusters
+        env:
+          CLUSTER: ${{ inputs.cluster }}
+        run: |
+          if [[ -z $CLUSTER && (-n $FORGET || $FORGET_MISSING == true || $DROP_RETIRED == true) ]]; then
+            echo "::error::Name the cluster whose nodes or names are to go."
+            exit 1
+          fi
+          gitopsgen list ${CLUSTER:+--cluster "$CLUSTER"} --format json > "$RUNNER_TEMP/fleet.json" || test -s "$RUNNER_TEMP/fleet.json"
+      - name: Make the matrix
+        id: matrix
+        # A cluster that does not load gets a job too, which fails under its name and stops no other.
+        run: |
+          python - "$RUNNER_TEMP/fleet.json" >> "$GITHUB_OUTPUT" <<'END'
+          import json, sys
+          fleet = json.load(open(sys.argv[1]))
+          jobs = [{"name": c["name"], "runner": c.get("runner", "ubuntu-latest")} for c in fleet["clusters"] + fleet["failed"]]
+          print("clusters=" + json.dumps(jobs))
+          END
+
+  reconcile:
+    name: reconcile ${{ matrix.name }}
+    needs: list
+    if: needs.list.outputs.clusters != '[]'
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.list.outputs.clusters) }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    concurrency:
+      group: topology-cluster-${{ matrix.name }}
+      cancel-in-progress: false
+    permissions:
+      contents: write
+      pull-requests: write
+    env:
+      CLUSTER: ${{ matrix.name }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install gitopsgen
+        run: |
+          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
+          echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
+      # A cloud's sign-in step goes here.
+      - name: Reconcile
+        env:
+          # Checks do not start by themselves on a pull request that the default token opens.
+          GITOPSGEN_TOKEN: ${{ secrets.GITOPSGEN_TOKEN || github.token }}
+          # The variables that your declarations name go here.
+        run: |
+          options=(--cluster "$CLUSTER")
+          if [[ -n $FORGET ]]; then options+=(--forget "$FORGET"); fi
+          if [[ $FORGET_MISSING == true ]]; then options+=(--forget-missing); fi
+          if [[ $DROP_RETIRED == true ]]; then options+=(--drop-retired); fi
+          gitopsgen reconcile "${options[@]}" --pull-request --summary-file "$GITHUB_STEP_SUMMARY" --format json | tee "$RUNNER_TEMP/report.json"
+      - name: Draw the map
+        run: |
+          commit=$(python -c 'import json, sys; print(json.load(sys.stdin)["clusters"][0]["commit"] or "")' < "$RUNNER_TEMP/report.json")
+          if [[ -n $commit || -f clusters/$CLUSTER/topology.lock.yaml ]]; then
+            gitopsgen show "$CLUSTER" --format html ${commit:+--since HEAD --revision "$commit"} > "$RUNNER_TEMP/$CLUSTER.html"
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: map-${{ matrix.name }}
+          path: ${{ runner.temp }}/${{ matrix.name }}.html
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 7
