@@ -1,7 +1,7 @@
 """The pipeline, from a declaration to a commit. `plan`, `reconcile` and their result types are the public API."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from multiprocessing.pool import ThreadPool
@@ -164,14 +164,20 @@ def propose(
 
 
 def for_each_scan(checkout: Checkout, run: Run, job: Callable[[Scan], Outcome]) -> list[Outcome]:
-    """Discovers the clusters side by side, and gives each to `job` in turn. One that fails does not stop the others."""
     names = select_clusters(checkout.work, run.clusters)
+    return scan_each(names, lambda name: scan_cluster(load_cluster(checkout.work, name), checkout), run, job)
+
+
+def scan_each(
+    names: Sequence[str], scanner: Callable[[str], Scan], run: Run, job: Callable[[Scan], Outcome]
+) -> list[Outcome]:
+    """Discovers the clusters side by side, and gives each to `job` in turn. One that fails does not stop the others."""
 
     def scan_one(name: str) -> tuple[Scan | GitopsgenError, float]:
         run.progress(name, "discovering")
         start = time.monotonic()
         try:
-            return scan_cluster(load_cluster(checkout.work, name), checkout), time.monotonic() - start
+            return scanner(name), time.monotonic() - start
         except GitopsgenError as error:
             return error, time.monotonic() - start
 

@@ -43,20 +43,36 @@ class Repository:
         return repository
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        status, output, said = self._execute(arguments, stdin, env)
+        status, output, said = self.execute(arguments, stdin, env)
         if status:
             raise PublishError(f"git {arguments[0]} failed: {said.strip() or f'status {status}'}")
         return output
 
     def ask(self, *arguments: str) -> str | None:
         """For a command whose status 1 means no."""
-        status, output, said = self._execute(arguments, b"", None)
+        status, output, said = self.execute(arguments)
         if status > 1:
             raise PublishError(f"git {arguments[0]} failed: {said.strip()}")
         return None if status else output.decode(errors="replace").strip()
 
     def resolve(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.execute(["merge-base", "--is-ancestor", older, newer])[0] == 0
+
+    def changed(self, old: str, new: str | None, paths: Sequence[str]) -> set[str]:
+        """The files at or below `paths` that differ. With no `new`, it compares with the work tree."""
+        options = ("--name-only", "-z", "--no-renames", old, *([new] if new else []))
+        listing = self.run("diff", *options, "--", *paths, env={"GIT_OPTIONAL_LOCKS": "0"})
+        return {os.fsdecode(path) for path in listing.split(b"\0") if path}
+
+    def twin_on_head(self, commit: str, parent: str) -> str | None:
+        """A commit of the current branch with the same parent and the same files."""
+        tree = self.ask("rev-parse", f"{commit}^{{tree}}")
+        _, listing, _ = self.execute(["rev-list", "--format=%H %T %P", f"{parent}..HEAD"])
+        lines = (line.split() for line in listing.decode().splitlines())
+        return next((line[0] for line in lines if line[1:] == [tree, parent]), None)
 
     def check_ready(self) -> None:
         git_dir = Path(str(self.ask("rev-parse", "--absolute-git-dir")))
@@ -65,6 +81,9 @@ class Repository:
 
     def build_commit(self, parent: str | None, changes: Mapping[str, str | None], message: str) -> str:
         """A commit on top of `parent` that no branch points to yet. A path given as None is removed."""
+        return self.commit_tree(parent, self.build_tree(parent, changes), message)
+
+    def build_tree(self, parent: str | None, changes: Mapping[str, str | None]) -> str:
         written = {path: text for path, text in changes.items() if text is not None}
         try:
             with tempfile.TemporaryDirectory() as scratch:
@@ -81,9 +100,11 @@ class Repository:
                     b"100644 %s\t%s\0" % (key, os.fsencode(path)) for key, path in zip(ids, written, strict=True)
                 )
                 self.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=b"".join(entries), env=index)
-                tree = self.run("write-tree", env=index).decode().strip()
+                return self.run("write-tree", env=index).decode().strip()
         except OSError as error:
             raise PublishError(f"cannot write a temporary file: {error.strerror}. Nothing was changed.") from None
+
+    def commit_tree(self, parent: str | None, tree: str, message: str) -> str:
         options = [*(["-p", parent] if parent else []), *(["-S"] if self._signs else [])]
         return self.run("commit-tree", *options, tree, stdin=message.encode(), env=self._identity).decode().strip()
 
@@ -121,7 +142,10 @@ class Repository:
             and not (self.ask("config", f"user.{field}") or self.ask("config", f"{role}.{field}"))
         }
 
-    def _execute(self, arguments: Sequence[str], stdin: bytes, env: Mapping[str, str] | None) -> tuple[int, bytes, str]:
+    def execute(
+        self, arguments: Sequence[str], stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> tuple[int, bytes, str]:
+        """The status, standard output and standard error."""
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)

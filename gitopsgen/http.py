@@ -1,0 +1,194 @@
+"""What a client of any HTTP API needs: limits on time and size, retries, TLS, and credentials kept to one host."""
+
+import json
+import ssl
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, Self
+
+import httpx
+
+from gitopsgen.errors import GitopsgenError
+from gitopsgen.formats.text import one_line
+
+_PASSING_FAULTS = {408, 500, 502, 503, 504}
+_MOST_REDIRECTS = 5
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 60
+    """For one try of one request."""
+    tries: int = 4
+    longest_wait: float = 120
+    reply_bytes: int = 64 << 20
+    pages: int = 1000
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: httpx.Headers
+    content: bytes
+    next_page: str | None
+
+    @property
+    def ok(self) -> bool:
+        return httpx.codes.is_success(self.status)
+
+
+class Api:
+    """One server. Failures are raised as `error`, with `secrets` blanked. Paths are appended to `url`."""
+
+    def __init__(
+        self,
+        url: str,
+        error: type[GitopsgenError],
+        *,
+        headers: Mapping[str, str] | None = None,
+        secrets: Iterable[str] = (),
+        ca_bundle: str | None = None,
+        limits: Limits | None = None,
+        sleep: Callable[[float], None] | None = None,
+    ) -> None:
+        self.url = url.rstrip("/")
+        self._error, self._secrets = error, tuple(filter(None, secrets))
+        self._limits, self._sleep = limits or Limits(), sleep or time.sleep
+        self._origin = _origin(self.url)
+        if self._origin is None:
+            raise error("the API's URL must be like https://HOST/PATH, with no user name or password in it")
+        headers = {"User-Agent": "gitopsgen", **(headers or {})}
+        if bad := [name for name, value in headers.items() if not (value.isascii() and value.isprintable())]:
+            raise error(f"{self.url}: the value for {bad[0]} has a line break or a character that is not ASCII")
+        try:
+            verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else True
+            self._client = httpx.Client(headers=headers, verify=verify, timeout=self._limits.seconds)
+        except OSError as cause:
+            raise error(f"{ca_bundle or 'SSL_CERT_FILE'}: cannot load the CA bundle: {cause.strerror}") from None
+        except (ValueError, ImportError):
+            raise error(f"{self.url}: cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Mapping[str, str] | None = None,
+        body: object = None,
+        repeatable: bool = True,
+    ) -> Response:
+        """Any status is returned. A request that is not `repeatable` is sent again only if it surely had no effect."""
+        return self._follow(method, str(httpx.URL(self.url + path, params=query)), body, repeatable)
+
+    def pages(self, path: str, query: Mapping[str, str] | None = None) -> Iterator[Response]:
+        """Follows Link headers, as far as the caller reads."""
+        response = self.request("GET", path, query=query)
+        for _ in range(self._limits.pages):
+            yield response
+            if not response.next_page:
+                return
+            response = self._follow("GET", self._same_server(response, response.next_page), None, True)
+        raise self.failure(response.url, f"the list has over {self._limits.pages:,} pages")
+
+    def json(self, response: Response, advice: str = "") -> Any:
+        """The body of a reply that must have succeeded."""
+        if not response.ok:
+            said = " ".join(self._blanked(response.content.decode(errors="replace")).split())[:300]
+            status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}".strip()
+            raise self.failure(response.url, f"{status}{f': {said}' if said else ''}. {advice}".strip())
+        try:
+            return json.loads(response.content)
+        except (ValueError, RecursionError):
+            raise self.failure(response.url, "the reply is not JSON. Check the API's URL.") from None
+
+    def failure(self, url: str, cause: str) -> GitopsgenError:
+        return self._error(one_line(self._blanked(f"{url.partition('?')[0]}: {cause}")))
+
+    def _blanked(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text
+
+    def _follow(self, method: str, url: str, body: object, repeatable: bool) -> Response:
+        for _ in range(_MOST_REDIRECTS):
+            response = self._retried(method, url, body, repeatable)
+            if not (httpx.codes.is_redirect(response.status) and "location" in response.headers):
+                return response
+            url = self._same_server(response, response.headers["location"])
+        raise self.failure(url, "it redirects in a circle. Check the API's URL.")
+
+    def _same_server(self, response: Response, link: str) -> str:
+        with suppress(httpx.InvalidURL, ValueError):
+            if _origin(url := str(httpx.URL(response.url).join(link))) == self._origin:
+                return url
+        cause = f"it points to {link.partition('?')[0]}, another server, which gets no credentials from us"
+        raise self.failure(response.url, f"{cause}. If the API is there, give that URL.")
+
+    def _retried(self, method: str, url: str, body: object, repeatable: bool) -> Response:
+        tried = 0
+        while True:
+            tried += 1
+            is_last, wait = tried >= self._limits.tries, 2.0 ** (tried - 1)
+            try:
+                response = self._once(method, url, body)
+            except httpx.HTTPError as cause:
+                if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                    raise self.failure(url, f"{cause}. If a private CA signed it, give that CA's bundle.") from None
+                if is_last or not (repeatable or isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout)):
+                    said = str(cause).rstrip(".") or type(cause).__name__
+                    raise self.failure(url, f"no answer: {said}. Check the server, and run again.") from None
+            else:
+                asked, is_limited = _asked_wait(response.headers), _is_rate_limited(response)
+                wait = max(wait, asked or 0)
+                gives_up = is_last or wait > self._limits.longest_wait
+                if is_limited and gives_up:
+                    when = f"in {asked:,.0f} seconds" if asked else "later"
+                    raise self.failure(url, f"the rate limit is used up. Run again {when}.")
+                if gives_up or not (is_limited or (repeatable and response.status in _PASSING_FAULTS)):
+                    return response
+            self._sleep(wait)
+
+    def _once(self, method: str, url: str, body: object) -> Response:
+        deadline, content = time.monotonic() + self._limits.seconds, bytearray()
+        with self._client.stream(method, url, json=body) as reply:
+            for chunk in reply.iter_bytes():
+                content += chunk
+                if len(content) > self._limits.reply_bytes:
+                    raise self.failure(url, f"the reply is over the limit of {self._limits.reply_bytes:,} bytes")
+                # httpx times each read, so a server that drips would never run out of time.
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("timed out")
+        return Response(url, reply.status_code, reply.headers, bytes(content), reply.links.get("next", {}).get("url"))
+
+
+def _origin(text: str) -> tuple[str, str, int | None] | None:
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(text)
+        if url.scheme in ("http", "https") and url.host and not url.userinfo:
+            return url.scheme, url.host, url.port
+    return None
+
+
+def _is_rate_limited(response: Response) -> bool:
+    """GitHub says so with 403 as well."""
+    is_told_to_wait = _asked_wait(response.headers) is not None or b"rate limit" in response.content[:1000].lower()
+    return response.status == 429 or (response.status == 403 and is_told_to_wait)
+
+
+def _asked_wait(headers: httpx.Headers) -> float | None:
+    with suppress(ValueError, OverflowError):
+        if after := headers.get("retry-after"):
+            return float(after) if after.isdigit() else max(0, parsedate_to_datetime(after).timestamp() - time.time())
+        if headers.get("x-ratelimit-remaining") == "0":
+            return max(0, int(headers.get("x-ratelimit-reset", "")) - time.time())
+    return None
