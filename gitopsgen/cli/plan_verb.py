@@ -3,7 +3,9 @@ from pathlib import Path
 import click
 
 from gitopsgen.cli import options
+from gitopsgen.cli.progress import progress
 from gitopsgen.cli.report import finish, report
+from gitopsgen.formats import hostlist
 
 
 @click.command("plan")
@@ -25,16 +27,13 @@ def command(
     exit_code: bool,
 ) -> None:
     """Show what reconcile would commit, and write nothing."""
-    from gitopsgen.reconcile import plan
+    from gitopsgen.reconcile import Run, plan_fleet
+    from gitopsgen.settle import Forget
 
-    root = options.open_checkout(repo).root
-    outcomes = plan(
-        root,
-        clusters,
-        allow_large_change=allow_large_change,
-        forget=forget,
-        forget_missing=forget_missing,
-        drop_retired=drop_retired,
-    )
+    checkout = options.open_checkout(repo)
+    nodes = frozenset(node for text in forget for node in hostlist.expand(text))
+    forgotten = Forget(nodes, forget_missing, retired=drop_retired)
+    with progress() as show:
+        outcomes = plan_fleet(checkout, Run(clusters, allow_large_change, forgotten, progress=show))
     report(outcomes, form)
     finish(outcomes, differences_count=exit_code)

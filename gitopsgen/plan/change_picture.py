@@ -16,6 +16,7 @@ _STYLES = {
 }
 # Mermaid reads a label as Markdown, where even a valid name can hold emphasis or a link.
 _MARKUP = re.compile(r"[^A-Za-z0-9 ,._+-]|(?<![A-Za-z0-9])_|(?<=www)\.")
+_ENTITIES = {"_": "#lowbar;", ".": "#period;"}
 
 
 def change_picture(plan: Plan, most_boxes: int) -> Picture:
@@ -54,7 +55,7 @@ class _Change:
             self.parents[key] = group.parent and (parent if key in self.after else renamed.get(parent, parent))
 
         self.moves = Counter[tuple[str, str]]()
-        touched = []
+        touched: list[str] = []
         for change in plan.changes:
             old, new = _ends(change)
             touched += filter(None, (old, new))
@@ -75,7 +76,7 @@ class _Change:
             lines[1] += f", {difference:+,}"
         if old and old.name != group.name:
             lines.append(f"was {old.name}")
-        return "<br>".join(_MARKUP.sub(lambda mark: f"#{ord(mark[0])};", line) for line in lines)
+        return "<br>".join(_MARKUP.sub(lambda mark: _ENTITIES.get(mark[0], "?"), line) for line in lines)
 
     def _state(self, key: str) -> str:
         return "new" if key not in self.before else "gone" if key not in self.after else "changed"

@@ -25,10 +25,10 @@ def as_text(plan: Plan) -> str:
 
 def commit_message(plan: Plan) -> str:
     """Findings stay out: they are true of one run, not of the commit."""
-    paragraphs = [[f"{plan.cluster}: {headline(plan)}"], *filter(None, (_details(plan, "the diff"), _closing(plan)))]
+    paragraphs = [[headline(plan)], *filter(None, (_details(plan, "the diff"), _closing(plan)))]
     message = "\n\n".join("\n".join(map(one_line, lines)) for lines in paragraphs) + "\n"
     # GitHub reads gh-7, a likely name for a Grace Hopper node, as issue 7. The hostlist gh-[7] means the same node.
-    return _GITHUB_ISSUE.sub(r"\1[\2]", unlinked(message))
+    return f"{plan.cluster}: " + _GITHUB_ISSUE.sub(r"\1[\2]", unlinked(message))
 
 
 def notice_room(plan: Plan, lines_used: int) -> int:

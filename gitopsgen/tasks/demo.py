@@ -12,6 +12,7 @@ from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git import Repository
 from gitopsgen.reconcile import Outcome, reconcile
+from gitopsgen.tasks.diff import diff_fleet
 from gitopsgen.tasks.scaffold import fleet_files, new_folder
 
 _POD, _RACKS = Layout("ib-pod"), Layout("gb200-racks")
@@ -46,6 +47,11 @@ def run_demo(folder: Path) -> Iterator[tuple[str, list[Outcome]]]:
     model = f"{_RACKS.folder}/model.yaml"
     _commit(checkout, {model: files[model] + _NEW_RACK}, "Add a fourth rack")
     yield "A rack is added. This is what a reviewer reads", reconcile(folder, [_RACKS.name])
+
+
+def last_review(folder: Path) -> list[Outcome]:
+    """The added rack again, from Git alone."""
+    return diff_fleet(Checkout(folder), "HEAD~1", clusters=[_RACKS.name])
 
 
 def _commit(checkout: Checkout, files: dict[str, str], message: str) -> None:

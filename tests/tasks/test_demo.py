@@ -7,7 +7,9 @@ def test_the_demo_commits_a_new_rack_and_not_a_pulled_cable(fleet, tmp_path):
     fleet.root = tmp_path / "my demo"
     result = CliRunner().invoke(main, ["demo", str(fleet.root)], catch_exceptions=False)
     assert (result.exit_code, result.stderr) == (0, "")
-    assert "ib-pod: no change" in result.stdout
+    ending = "\n".join(result.stdout.splitlines()[-32:])
+    for shown in ("ib-pod: no change", "gb200-racks: 18 nodes added", "```mermaid", "+ tray-[055-072]"):
+        assert shown in ending
     assert fleet.git("log", "-4", "--format=%s").splitlines() == [
         "gb200-racks: 18 nodes added",
         "Add a fourth rack",
