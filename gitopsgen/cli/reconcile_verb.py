@@ -17,6 +17,7 @@ from gitopsgen.formats import hostlist
 if TYPE_CHECKING:
     from gitopsgen.publish.checkout import Checkout
     from gitopsgen.reconcile import Outcome, Run
+    from gitopsgen.tasks.remote import Remote
 
 _ONE_OFF = ("--forget", "--forget-missing", "--allow-large-change", "--drop-retired")
 _NEEDS = {
@@ -70,21 +71,24 @@ def command(
     metrics_file: Path | None,
     watch: bool,
     interval: int,
-    **remote: str | None,
+    **where: Any,
 ) -> None:
     """Discover each cluster, and commit what changed."""
     _check_flags(click.get_current_context())
 
     from gitopsgen.reconcile import Run
     from gitopsgen.settle import Forget
+    from gitopsgen.tasks.remote import Remote
 
     nodes = frozenset(node for text in forget for node in hostlist.expand(text))
     run = Run(clusters, allow_large_change, Forget(nodes, forget_missing, retired=drop_retired))
-    once = _Round(repo, _publisher(push, pull_request, remote), form, summary_file, metrics_file)
+    # A workflow passes an input that nobody filled in as an empty string.
+    remote = Remote(**{key: value for key, value in where.items() if value}) if push or pull_request else None
+    once = _Round(repo, _publisher(remote, push), form, summary_file, metrics_file)
     if watch:
         from gitopsgen.cli.watching import keep_reconciling
 
-        keep_reconciling(once, options.open_checkout(repo).work, run, interval)
+        keep_reconciling(once, options.open_checkout(repo), remote, run, interval)
     else:
         finish(once(run))
 
@@ -104,24 +108,20 @@ def _check_flags(context: click.Context) -> None:
             raise click.UsageError(f"{flag} has no effect without {' or '.join(needed)}.")
 
 
-def _publisher(push: bool, pull_request: bool, remote: dict[str, Any]) -> _Publish:
-    if not (push or pull_request):
+def _publisher(remote: "Remote | None", push: bool) -> _Publish:
+    if remote is None:
         from gitopsgen.reconcile import commit_fleet
 
         return commit_fleet
 
-    from gitopsgen.tasks.remote import Remote
-
-    # A workflow passes an input that nobody filled in as an empty string.
-    target = Remote(**{key: value for key, value in remote.items() if value})
     if push:
         from gitopsgen.tasks.push import push_fleet
 
-        return partial(push_fleet, remote=target)
+        return partial(push_fleet, remote=remote)
 
     from gitopsgen.tasks.pull_requests import propose_fleet
 
-    return partial(propose_fleet, remote=target)
+    return partial(propose_fleet, remote=remote)
 
 
 @dataclass(frozen=True)
@@ -143,10 +143,10 @@ class _Round:
             root = checkout.root
             outcomes = self._with_progress(checkout, run)
         except GitopsgenError as error:
-            self._record(root, all_failed(root, run.clusters, error, time.monotonic() - start))
+            self._record(all_failed(root, run.clusters, error, time.monotonic() - start), whole_fleet=False)
             raise
         report(outcomes, self.form)
-        if not self._record(root, outcomes):
+        if not self._record(outcomes, whole_fleet=not run.clusters):
             raise PublishError("The rest of the run went as reported.")
         return outcomes
 
@@ -159,13 +159,13 @@ class _Round:
 
             return self.publish(checkout, replace(run, progress=tell))
 
-    def _record(self, root: Path, outcomes: Sequence["Outcome"]) -> bool:
+    def _record(self, outcomes: Sequence["Outcome"], *, whole_fleet: bool) -> bool:
         """One file that cannot be written hides neither the other nor the run's own error."""
         from gitopsgen.tasks.metrics import record
 
         writers = []
         if self.metrics_file:
-            writers.append(partial(record, self.metrics_file, root, outcomes, time.time()))
+            writers.append(partial(record, self.metrics_file, outcomes, time.time(), whole_fleet=whole_fleet))
         if self.summary_file:
             writers.append(partial(_append_summary, self.summary_file, outcomes))
         written = True

@@ -11,16 +11,19 @@ import click
 from gitopsgen.cli.report import complain
 from gitopsgen.errors import GitopsgenError
 from gitopsgen.formats.text import one_line
-from gitopsgen.publish.work_tree import WorkTree
+from gitopsgen.publish.checkout import Checkout
 from gitopsgen.reconcile import Run
+from gitopsgen.tasks.remote import Remote
 from gitopsgen.tasks.watch import Bell, NodeWatches, watch
 
 
-def keep_reconciling(once: Callable[[Run], object], work: WorkTree, run: Run, interval: float) -> None:
+def keep_reconciling(
+    once: Callable[[Run], object], checkout: Checkout, remote: Remote | None, run: Run, interval: float
+) -> None:
     bell, stages = Bell(), dict[str, str]()
 
     def one_round(changed: tuple[str, ...]) -> None:
-        why = f"Nodes came or went in {', '.join(changed)}" if changed else f"Reconciling, as every {interval:g} s"
+        why = f"Nodes came or went in {', '.join(changed)}" if changed else "Scheduled round"
         _say(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {why}")
         try:
             once(replace(run, clusters=changed or run.clusters, progress=stages.__setitem__))
@@ -42,7 +45,7 @@ def keep_reconciling(once: Callable[[Run], object], work: WorkTree, run: Run, in
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, on_signal))
-        watch(one_round, NodeWatches(work, run.clusters, bell, _say), interval, bell)
+        watch(one_round, NodeWatches(checkout, remote, run.clusters, bell, _say), interval, bell)
     _say("Stopped.")
 
 

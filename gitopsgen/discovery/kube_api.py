@@ -78,7 +78,8 @@ class KubeApi:
         url = f"{self._configuration.host.rstrip('/')}/api/v1/{resource}"
         query = {"watch": 1, "resourceVersion": version, "allowWatchBookmarks": 1, "timeoutSeconds": WATCH_SECONDS}
         options = {"headers": headers, "timeout": WATCH_SECONDS + 30, "retries": False, "preload_content": False}
-        with RESTClientObject(self._configuration).pool_manager as pool:
+        pool: Any = RESTClientObject(self._configuration).pool_manager
+        with pool:
             try:
                 reply = pool.request("GET", url, fields=query, **options)
             except (exceptions.HTTPError, ValueError):

@@ -26,32 +26,23 @@ GAUGES = {
 }
 _SAMPLE = re.compile(r'gitopsgen_(\w+)\{cluster="((?:[^"\\]|\\.)*)"\} ([0-9]+(?:\.[0-9]+)?)')
 
-_Samples = defaultdict[str, dict[str, float]]
+_Samples = dict[str, dict[str, float]]
 """Values by gauge, by a cluster's label."""
 
 
-def record(file: Path, root: Path, outcomes: Sequence[Outcome], now: float) -> None:
-    """Clusters that did not run keep their values until they leave the fleet at `root`."""
-    present = {_label(name) for name in _fleet(root)}
-
-    def is_current(label: str) -> bool:
-        return label in present or not present
-
+def record(file: Path, outcomes: Sequence[Outcome], now: float, *, whole_fleet: bool) -> None:
+    """Clusters that did not run keep their values, until a run of the whole fleet shows that they are gone."""
     try:
         with ExitStack() as stack:
             # Runs for different clusters may share the file. It is replaced, so its folder carries the lock.
             folder = os.open(file.parent, os.O_RDONLY)
             stack.callback(os.close, folder)
             fcntl.flock(folder, fcntl.LOCK_EX)
-            samples, ran = _read(file), {_label(outcome.cluster) for outcome in outcomes}
-            for outcome in outcomes:
-                values = samples[_label(outcome.cluster)]
-                values.setdefault(_LAST_SUCCESS, 0)
-                values.update(_values(outcome, now))
+            samples = _updated(_read(file), outcomes, now, whole_fleet)
             # The collector reads *.prom, so it never sees this one half written.
             aside = file.with_name(f".{file.name}.tmp")
             stack.callback(aside.unlink, missing_ok=True)
-            aside.write_bytes(_text(samples, ran.union(filter(is_current, samples))).encode())
+            aside.write_bytes(_text(samples).encode())
             aside.replace(file)
     except OSError as error:
         raise PublishError(f"cannot write the metrics to {file}: {error.strerror}. Check --metrics-file.") from None
@@ -68,18 +59,29 @@ def _fleet(root: Path) -> list[str]:
     return []
 
 
+def _updated(old: _Samples, outcomes: Sequence[Outcome], now: float, whole_fleet: bool) -> _Samples:
+    new = {} if whole_fleet else {label: values for label, values in old.items() if label}
+    for outcome in outcomes:
+        label = _label(outcome.cluster)
+        if outcome.plan or outcome.error:
+            new[label] = {_LAST_SUCCESS: 0.0} | old.get(label, {}) | _values(outcome, now)
+        else:
+            # The run only closed the pull request of a cluster that is gone.
+            new.pop(label, None)
+    return new
+
+
 def _values(outcome: Outcome, now: float) -> dict[str, float]:
     values = {
         "last_run_timestamp_seconds": now,
         "last_run_status": outcome.status,
         "last_run_duration_seconds": outcome.seconds,
     }
-    if not outcome.error:
+    if (plan := outcome.plan) and not outcome.error:
         values[_LAST_SUCCESS] = now
-        if plan := outcome.plan:
-            values["placed_nodes"] = len(plan.after.places)
-            values["held_nodes"] = len(plan.held)
-            values["unplaced_nodes"] = len(plan.after.unplaced)
+        values["placed_nodes"] = len(plan.after.places)
+        values["held_nodes"] = len(plan.held)
+        values["unplaced_nodes"] = len(plan.after.unplaced)
     return values
 
 
@@ -95,18 +97,18 @@ def _read(file: Path) -> _Samples:
     for line in lines:
         if sample := _SAMPLE.fullmatch(line):
             samples[sample[2]][sample[1]] = float(sample[3])
-    if not samples and any(map(str.strip, lines)):
+    if any(map(str.strip, lines)) and not any("gitopsgen_" in line for line in lines):
         raise PublishError(f"{file} holds no metrics of gitopsgen, and --metrics-file would replace it. Name another.")
     return samples
 
 
-def _text(samples: _Samples, labels: Iterable[str]) -> str:
+def _text(samples: _Samples) -> str:
     lines = []
     for gauge, meaning in GAUGES.items():
         lines += [f"# HELP gitopsgen_{gauge} {meaning}", f"# TYPE gitopsgen_{gauge} gauge"]
         lines += [
             f'gitopsgen_{gauge}{{cluster="{label}"}} {f"{samples[label][gauge]:.3f}".removesuffix(".000")}'
-            for label in sorted(labels)
+            for label in sorted(samples)
             if gauge in samples[label]
         ]
     return "\n".join(lines) + "\n"

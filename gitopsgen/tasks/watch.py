@@ -10,7 +10,9 @@ from gitopsgen.discovery.node_watch import NodeWatch
 from gitopsgen.errors import GitopsgenError
 from gitopsgen.model.cluster import Layout
 from gitopsgen.model.sources import KubernetesInventory
-from gitopsgen.publish.work_tree import WorkTree
+from gitopsgen.model.tree import Tree
+from gitopsgen.publish.checkout import Checkout
+from gitopsgen.tasks.remote import Base, Remote
 
 CALM_SECONDS = 10.0
 """A burst is over when no Node has come or gone for this long."""
@@ -49,15 +51,19 @@ class Bell:
 class NodeWatches:
     """One watch for each cluster with a live `kubernetes` inventory."""
 
-    def __init__(self, work: WorkTree, wanted: tuple[str, ...], bell: Bell, say: Callable[[str], None]) -> None:
-        self._work, self._wanted, self._bell, self._say = work, wanted, bell, say
+    def __init__(
+        self, checkout: Checkout, remote: Remote | None, wanted: tuple[str, ...], bell: Bell, say: Callable[[str], None]
+    ) -> None:
+        self._checkout, self._remote, self._wanted, self._bell, self._say = checkout, remote, wanted, bell, say
         self._running: dict[str, NodeWatch] = {}
 
     def refresh(self) -> None:
-        """Follows the declarations as they are now. One that does not load is the round's to report."""
-        declared = {}
-        with suppress(GitopsgenError):
-            declared = {name: self._inventory(name) for name in self._wanted or cluster_names(self._work)}
+        """Follows the declarations as they are now. What cannot be read is the round's to report."""
+        try:
+            fleet = self._fleet()
+            declared = {name: _live_inventory(fleet, name) for name in self._wanted or cluster_names(fleet)}
+        except GitopsgenError:
+            return
         for name in [name for name, running in self._running.items() if running.options != declared.get(name)]:
             self._running.pop(name).stop()
         new = [
@@ -72,19 +78,29 @@ class NodeWatches:
         while self._running:
             self._running.popitem()[1].stop()
 
-    def _inventory(self, name: str) -> KubernetesInventory | None:
-        try:
-            options = load_cluster(self._work, name).spec.inventory
-        except GitopsgenError:
-            return None
-        return options if isinstance(options, KubernetesInventory) and not options.file else None
+    def _fleet(self) -> Tree:
+        """Where the round will read its declarations."""
+        if self._remote is None:
+            return self._checkout.work
+        base = Base(self._checkout, self._remote)
+        with self._checkout.work.exclusively():
+            base.refresh()
+        return base.tip
 
     def _start(self, name: str, options: KubernetesInventory) -> NodeWatch:
-        folder = self._work.root / Layout(name).folder
+        folder = self._checkout.root / Layout(name).folder
         started = NodeWatch(options, folder, lambda: self._bell.ring(name), lambda text: self._say(f"{name}: {text}"))
         self._running[name] = started
         started.start()
         return started
+
+
+def _live_inventory(fleet: Tree, name: str) -> KubernetesInventory | None:
+    try:
+        options = load_cluster(fleet, name).spec.inventory
+    except GitopsgenError:
+        return None
+    return options if isinstance(options, KubernetesInventory) and not options.file else None
 
 
 def watch(one_round: Callable[[tuple[str, ...]], None], watches: NodeWatches, interval: float, bell: Bell) -> None:
