@@ -121,13 +121,15 @@ def _with_earlier_flags(
 def _unseen(scan: Scan) -> frozenset[str]:
     """The nodes that forgetting has an effect on."""
     lock, seen = scan.approved.lock, scan.observed
-    return frozenset(lock.released).union(
+    held = (
         name
         for name, node in lock.nodes.items()
         if (node.group and name not in seen.paths)
         or (node.domain and name not in seen.domains)
         or (name not in seen.paths and name not in seen.domains)
     )
+    unanswered = (set(lock.facts.get(key, ())).difference(answers) for key, answers in seen.facts.items())
+    return frozenset(lock.released).union(held, *unanswered)
 
 
 def _change(scan: Scan, base: Base, proposal: Proposal) -> str:

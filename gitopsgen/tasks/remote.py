@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gitopsgen.declaration import cluster_names, load_cluster, select_clusters
 from gitopsgen.discovery import discover
@@ -46,7 +46,10 @@ class Base:
         return select_clusters(self.tip, wanted)
 
     def for_each_scan(self, names: Sequence[str], run: Run, job: Callable[[Scan], Outcome]) -> list[Outcome]:
-        return scan_each(names, self._scan, run, job)
+        first, *others = scan_each(names, self._scan, run, job)
+        skipped = [] if run.clusters else sorted(set(cluster_names(self.checkout.work)) - set(names))
+        notes = (f"{Layout(name).folder} is not on {self.upstream}, so it was left out." for name in skipped)
+        return [replace(first, notes=(*first.notes, *notes)), *others]
 
     def up_to_date(self, scan: Scan) -> Scan:
         """What was seen before the cluster last changed on the base branch could undo that change, so it is redone."""
@@ -87,6 +90,7 @@ class Base:
 def _inputs(cluster: Cluster) -> list[str]:
     """The cluster's folder, and the saved replies that lie elsewhere in the repository."""
     readers = (cluster.spec.inventory, *cluster.spec.discovery)
-    files = (file for options in readers for file in getattr(options, "file", None) or ())
+    values = (getattr(options, key, None) or () for options in readers for key in ("file", "pods_file", "name_map"))
+    files = (file for value in values for file in ([value] if isinstance(value, str) else value))
     paths = (posixpath.normpath(posixpath.join(cluster.paths.folder, file)) for file in files)
     return [cluster.paths.folder, *(path for path in paths if not path.startswith(("/", "../")))]

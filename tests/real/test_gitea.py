@@ -1,0 +1,155 @@
+"""`--pull-request` and `--push` against a real Gitea, with nothing given but the remote's URL and a token."""
+
+import base64
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+from tests.support.gitea import gitea
+from tests.support.remotes import BRANCH, Clone, before_pushes, seed, tip
+from tests.support.small_cluster import CONF, THREE_RACKS, TWO_RACKS, cable, declare
+
+pytestmark = pytest.mark.real
+
+FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with gitea() as running:
+        yield running
+
+
+class Site:
+    """A repository with two clusters, and a person's clone of it. Only that clone has credentials of its own."""
+
+    def __init__(self, server, fleet, folder):
+        self.server, self.folder, name = server, folder, uuid.uuid4().hex
+        server.call("POST", "/user/repos", name=name, private=True, default_branch="main")
+        self.path, self.url = f"/repos/acme/{name}", f"{server.url}/acme/{name}.git"
+        self.header = "Authorization: Basic " + base64.b64encode(f"acme:{server.token}".encode()).decode()
+        fleet.git("config", "http.extraHeader", self.header)
+        seed(fleet, self.url, ("demo", "other"))
+        server.wait(lambda: not server.call("GET", self.path)["empty"], "the first push")
+        self.person = Clone(self.url, folder / "person", "--config", f"http.extraHeader={self.header}")
+
+    def runner(self):
+        clone = Clone(self.url, self.folder / uuid.uuid4().hex, "--depth=1", "-c", f"http.extraHeader={self.header}")
+        clone.git("config", "--unset", "http.extraHeader")
+        return clone
+
+    def run(self, racks, status=0):
+        """As a workflow does: in a fresh shallow clone."""
+        runner = self.runner()
+        if racks:
+            cable(runner, racks)
+        return runner.run("reconcile", "--pull-request", "--cluster", "demo", status=status)
+
+    def pulls(self):
+        return self.server.call("GET", f"{self.path}/pulls?state=all")[::-1]
+
+    def states(self):
+        return [pull["state"] for pull in self.pulls()]
+
+    def tip(self):
+        return tip(self.person, BRANCH)
+
+    def merge(self, number, how):
+        def merged():
+            return self.server.api.post(f"{self.path}/pulls/{number}/merge", json={"Do": how}).is_success
+
+        self.server.wait(merged, "the merge")
+
+
+@pytest.fixture
+def site(server, fleet, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITOPSGEN_TOKEN", server.token)
+    return Site(server, fleet, tmp_path)
+
+
+def test_a_pull_request_is_opened_left_alone_updated_and_merged(site):
+    assert f"{site.url.removesuffix('.git')}/pulls/1" in site.run(THREE_RACKS).output
+    first, [opened] = site.tip(), site.pulls()
+    assert opened["title"] == "demo: 8 nodes added"
+
+    site.run(THREE_RACKS)
+    site.run(None, status=1)
+    assert site.tip() == first
+    assert [(pull["state"], pull["body"]) for pull in site.pulls()] == [("open", opened["body"])]
+
+    site.run(FOUR_RACKS)
+    assert site.tip() != first
+    assert [pull["title"] for pull in site.pulls()] == ["demo: 16 nodes added"]
+
+    site.merge(1, "merge")
+    assert "no change" in site.run(FOUR_RACKS).stdout
+    assert site.states() == ["closed"]
+    site.person.switch_to("main")
+    site.person.run("render", "--check")
+    assert "gpu-[25-32]" in (site.person.root / CONF).read_text()
+
+
+def test_only_a_change_to_the_cluster_on_the_base_branch_rebuilds_the_branch(site):
+    site.run(THREE_RACKS)
+    site.person.write("README.md", "Our fleet\n")
+    site.person.publish()
+    site.server.call("POST", f"{site.path}/pulls/1/update")
+    updated = site.tip()
+    assert "person" not in site.run(THREE_RACKS).output
+    assert site.tip() == updated
+
+    declare(site.person, outputs={"slurm": {}, "graph": {}})
+    site.person.run("render")
+    site.person.publish()
+    site.run(THREE_RACKS)
+    site.person.switch_to(BRANCH)
+    assert site.person.git("rev-parse", "HEAD^") == tip(site.person)
+    assert "gpu-" in site.person.rendered("graph.json")
+    site.person.run("render", "--check")
+    assert site.states() == ["open"]
+
+
+def test_a_persons_commit_stops_the_bot_until_it_is_merged(site):
+    site.run(THREE_RACKS)
+    site.person.switch_to(BRANCH)
+    site.person.write("NOTES.md", "Rack 3 is on loan.\n")
+    site.person.publish(BRANCH)
+    theirs = site.tip()
+    site.run(FOUR_RACKS)
+    site.run(TWO_RACKS)
+    assert (site.tip(), site.states()) == (theirs, ["open"])
+    [comment] = site.server.call("GET", f"{site.path}/issues/1/comments")
+    assert theirs in comment["body"]
+
+    site.merge(1, "squash")
+    site.run(FOUR_RACKS)
+    assert site.states() == ["closed", "open"]
+
+
+def test_who_closed_a_pull_request_decides_whether_it_comes_back(site):
+    site.run(THREE_RACKS)
+    site.run(TWO_RACKS)
+    assert (site.states(), site.tip()) == (["closed"], "")
+    site.run(THREE_RACKS)
+    assert site.states() == ["closed", "open"]
+
+    site.server.call("PATCH", f"{site.path}/pulls/2", state="closed")
+    site.server.call("DELETE", f"{site.path}/branches/{BRANCH}")
+    site.run(THREE_RACKS)
+    assert (site.states(), site.tip()) == (["closed", "closed"], "")
+    site.run(FOUR_RACKS)
+    assert site.states() == ["closed", "closed", "open"]
+
+
+def test_two_clusters_racing_to_push_both_arrive(site, monkeypatch):
+    one, other = site.runner(), site.runner()
+    cable(one, THREE_RACKS)
+    cable(other, FOUR_RACKS, "other")
+    command = [sys.executable, "-m", "gitopsgen", "reconcile", "--push", "--cluster", "other"]
+    before_pushes(monkeypatch, lambda: subprocess.run(command, cwd=other.root, check=True, capture_output=True))
+    one.run("reconcile", "--push", "--cluster", "demo")
+    site.person.switch_to("main")
+    assert site.person.git("log", "-2", "--format=%s").splitlines() == ["demo: 8 nodes added", "other: 16 nodes added"]
+    site.person.run("render", "--check")

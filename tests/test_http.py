@@ -1,0 +1,117 @@
+import gzip
+import ssl
+import subprocess
+import time
+from email.utils import formatdate
+
+import pytest
+
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.http import Api, Limits
+from tests.support.github import Loopback
+
+OK = (200, {"fine": True}, {})
+
+
+def ask(*answers, waits=None, limits=None, **options):
+    left, waits = list(answers), [] if waits is None else waits
+    with (
+        Loopback(lambda request: left.pop(0)) as server,
+        Api(server.url, DiscoveryError, secrets=["hush"], limits=limits, sleep=waits.append) as api,
+    ):
+        return api.json(api.request("POST", "/items", **options))
+
+
+def test_passing_faults_are_retried_with_growing_waits():
+    waits = []
+    assert ask((502, b"", {}), None, (503, b"", {"Retry-After": "soon"}), OK, waits=waits) == {"fine": True}
+    assert waits == [1, 2, 4]
+
+
+def test_a_rate_limit_is_waited_for_however_it_is_stated():
+    waits, then = [], int(time.time()) + 100
+    reset = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": then}
+    dated = {"Retry-After": formatdate(then, usegmt=True)}
+    ask((429, b"", {"Retry-After": 7}), (403, b"", reset), (429, b"", dated), OK, waits=waits, repeatable=False)
+    assert waits == [7, pytest.approx(100, abs=50), pytest.approx(100, abs=50)]
+
+
+@pytest.mark.parametrize(
+    ("answers", "options", "message"),
+    [
+        ([(429, b"", {"Retry-After": 3600})], {}, "Run again in 3,600 seconds"),
+        ([(500, b"", {})] * 4, {}, "500 Internal Server Error"),
+        ([(403, b"hush is\n\x1bwrong", {}), OK], {}, r"403 Forbidden: \*\*\* is [^\x1b]*wrong"),
+        ([(502, b"", {}), OK], {"repeatable": False}, "502 Bad Gateway"),
+        ([None, OK], {"repeatable": False}, "no answer"),
+        ([(200, b"{", {"Content-Length": 9})] * 4, {}, "no answer"),
+        ([(200, b"<html>", {})], {}, "not JSON"),
+        ([(307, b"", {"Location": "/items"})] * 5, {}, "in a circle"),
+        ([(200, gzip.compress(bytes(2000)), {"Content-Encoding": "gzip"})], {"limits": Limits(reply_bytes=99)}, "over"),
+    ],
+)
+def test_a_failure_says_its_cause(answers, options, message):
+    with pytest.raises(DiscoveryError, match=message):
+        ask(*answers, **options)
+
+
+def test_a_server_that_never_answers_runs_out_of_time():
+    silent = Loopback(None)
+    limits = Limits(seconds=0.05, tries=1)
+    with Api(silent.url, DiscoveryError, limits=limits) as api, pytest.raises(DiscoveryError, match="timed out"):
+        api.request("GET", "/")
+    silent.server_close()
+
+
+@pytest.mark.parametrize("status", [200, 301])
+def test_links_and_redirects_to_another_server_are_not_followed(status):
+    with Loopback(lambda request: OK) as other:
+        headers = {"Location": other.url, "Link": f'<{other.url}>; rel="next"'}
+        with (
+            Loopback(lambda request: (status, [], headers)) as server,
+            Api(server.url, DiscoveryError) as api,
+            pytest.raises(DiscoveryError, match="another server"),
+        ):
+            list(api.pages("/items"))
+    assert other.requests == []
+
+
+def test_an_endless_list_is_refused():
+    with (
+        Loopback(lambda request: (200, [], {"Link": '</items>; rel="next"'})) as server,
+        Api(server.url, DiscoveryError, limits=Limits(pages=3)) as api,
+        pytest.raises(DiscoveryError, match="over 3 pages"),
+    ):
+        list(api.pages("/items"))
+
+
+@pytest.mark.parametrize(
+    ("url", "options"),
+    [
+        ("localhost/api", {}),
+        ("https://me:hush@localhost", {}),
+        ("https://localhost:port", {}),
+        ("https://localhost", {"headers": {"Authorization": "hush\n"}}),
+        ("https://localhost", {"ca_bundle": "missing.pem"}),
+    ],
+)
+def test_bad_settings_are_refused_without_showing_a_secret(url, options):
+    with pytest.raises(DiscoveryError) as caught:
+        Api(url, DiscoveryError, **options)
+    assert "hush" not in str(caught.value)
+
+
+def test_a_private_ca_is_trusted_only_with_its_bundle(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), "subjectAltName=IP:127.0.0.1", *files], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server = Loopback(lambda request: OK)
+    server.socket, url = context.wrap_socket(server.socket, server_side=True), server.url.replace("http", "https")
+    with server:
+        with Api(url, DiscoveryError) as api, pytest.raises(DiscoveryError, match="private CA"):
+            api.request("GET", "/")
+        with Api(url, DiscoveryError, ca_bundle=str(certificate)) as api:
+            assert api.request("GET", "/").ok
