@@ -10,15 +10,26 @@ from gitopsgen.cli.report import print_json
 @click.argument("name")
 @click.argument("node", required=False)
 @options.repo_option
-@options.format_option("text", "json")
-def command(name: str, node: str | None, repo: Path | None, form: str) -> None:
+@options.format_option("text", "json", "mermaid", "html")
+@click.option("--since", metavar="REV", help="With --format html: highlight what changed since this commit.")
+@click.option("--revision", metavar="REV", help="Show this commit's lock instead of the work tree's.")
+def command(name: str, node: str | None, repo: Path | None, form: str, since: str | None, revision: str | None) -> None:
     """Show a cluster's tree, or one node's place."""
-    from gitopsgen.plan import topology_view as view
-    from gitopsgen.tasks.browse import approved_topology, find_node
+    if since is not None and form != "html":
+        raise click.UsageError("--since needs --format html. For a change as text, use `gitopsgen diff`.")
 
-    cluster, topology = approved_topology(options.open_checkout(repo), name)
-    node = node and find_node(cluster, topology, node)
-    if form == "json":
+    from gitopsgen.plan import topology_view as view
+    from gitopsgen.tasks.show import find_node, map_page, read_cluster
+
+    checkout = options.open_checkout(repo)
+    shown = read_cluster(checkout, name, revision, since)
+    cluster, topology = shown.cluster, shown.topology
+    node = node and find_node(shown, node)
+    if form == "html":
+        click.echo(map_page(checkout, shown, node), nl=False)
+    elif form == "mermaid":
+        click.echo(view.node_mermaid(topology, node) if node else view.topology_mermaid(topology))
+    elif form == "json":
         print_json(view.node_json(cluster, topology, node) if node else view.topology_json(cluster, topology))
     else:
         click.echo(view.node_text(cluster, topology, node) if node else view.topology_text(cluster, topology))

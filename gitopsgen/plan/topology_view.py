@@ -6,7 +6,8 @@ from typing import Any
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.topology import NOWHERE, Group, Topology
+from gitopsgen.model.picture import box_id, tree_picture
+from gitopsgen.model.topology import NOWHERE, Group, Place, Topology
 from gitopsgen.plan.json_view import group_json, place_json
 from gitopsgen.plan.wording import shape
 
@@ -50,21 +51,47 @@ def topology_json(cluster: Cluster, topology: Topology) -> dict[str, Any]:
     }
 
 
+def topology_mermaid(topology: Topology) -> str:
+    picture = tree_picture(topology)
+    lines = [picture.mermaid]
+    # Boxes and not comments, so that whoever sees only the picture knows that it is not everything.
+    if picture.left_out:
+        lines.append(f'  left_out(["{picture.left_out:,} more not drawn"])')
+    pathless = [node for node, place in topology.places.items() if not place.path] if topology.groups else []
+    others = {"no fabric group": len(pathless), "unplaced": len(topology.unplaced), "excluded": len(topology.excluded)}
+    for title, count in others.items():
+        if count:
+            lines.append(f'  {title.replace(" ", "_")}(["{title}<br>{counted(count, "node")}"])')
+    return "\n".join(lines)
+
+
+def node_mermaid(topology: Topology, node: str) -> str:
+    """The lock admits only host names and label values, so no name can end the quoted text."""
+    place = topology.places.get(node, NOWHERE)
+    host = f'host(["{node}<br>{node_state(topology, node)}"])'
+    fabric = [f'{box_id(name)}["{name}<br>tier {tier}"]' for tier, name in enumerate(place.path)]
+    lines = ["flowchart LR", "  " + " --- ".join([*reversed(fabric), host])]
+    rack = (("domain", "domain", place.domain), ("sub_domain", "sub-domain", place.sub_domain))
+    if boxes := [f'{key}["{name}<br>{noun}"]' for key, noun, name in rack if name]:
+        lines.append("  " + " -.- ".join([*boxes, "host"]))
+    return "\n".join(lines)
+
+
 def node_text(cluster: Cluster, topology: Topology, node: str) -> str:
     place, found = topology.places.get(node, NOWHERE), topology.discovered[node]
     rows = [(f"tier {tier}", name) for tier, name in enumerate(place.path)]
     rows += [(noun, name) for noun, name in (("domain", place.domain), ("sub-domain", place.sub_domain)) if name]
     rows += [("override", reason) for reason in _reasons(cluster, node)]
     if node in topology.lock.pins:
-        rows.append(("discovered", ", ".join(filter(None, (*found.path, found.domain, found.sub_domain))) or "nowhere"))
-    return "\n".join([f"{node}: {_state(topology, node)} in {cluster.name}", *(f"  {a:11} {b}" for a, b in rows)])
+        rows.append(("discovered", place_text(found)))
+    return "\n".join([f"{node}: {node_state(topology, node)} in {cluster.name}", *(f"  {a:11} {b}" for a, b in rows)])
 
 
 def node_json(cluster: Cluster, topology: Topology, node: str) -> dict[str, Any]:
     return {
         "cluster": cluster.name,
         "node": node,
-        "state": _state(topology, node),
+        "state": node_state(topology, node),
         **(place_json(topology.places.get(node, NOWHERE)) or {"path": (), "domain": None, "subDomain": None}),
         "discovered": place_json(topology.discovered[node]),
         "overrides": _reasons(cluster, node),
@@ -72,7 +99,11 @@ def node_json(cluster: Cluster, topology: Topology, node: str) -> dict[str, Any]
     }
 
 
-def _state(topology: Topology, node: str) -> str:
+def place_text(place: Place) -> str:
+    return ", ".join(filter(None, (*place.path, place.domain, place.sub_domain))) or "nowhere"
+
+
+def node_state(topology: Topology, node: str) -> str:
     if node in topology.lock.pins:
         return "excluded" if node in topology.excluded else "pinned"
     return "placed" if node in topology.places else "unplaced"
