@@ -116,7 +116,13 @@ jobs:
           gitopsgen reconcile "${options[@]}" --pull-request --summary-file "$GITHUB_STEP_SUMMARY" --format json | tee "$RUNNER_TEMP/report.json"
       - name: Draw the map
         run: |
-          commit=$(python -c 'import json, sys; print(json.load(sys.stdin)["clusters"][0]["commit"] or "")' < "$RUNNER_TEMP/report.json")
+          commit=$(python - "$RUNNER_TEMP/report.json" <<'END'
+          import json, sys
+          cluster = json.load(open(sys.argv[1]))["clusters"][0]
+          # A run that leaves an open pull request as it is makes no commit.
+          print(cluster["commit"] or ("origin/gitopsgen/" + cluster["name"] if cluster["pullRequest"] else ""))
+          END
+          )
           if [[ -n $commit || -f clusters/$CLUSTER/topology.lock.yaml ]]; then
             gitopsgen show "$CLUSTER" --format html ${commit:+--since HEAD --revision "$commit"} > "$RUNNER_TEMP/$CLUSTER.html"
           fi
@@ -127,3 +133,32 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
           retention-days: 7
+
+  # Every job above also closes the pull requests of deleted clusters. This one does when the last is deleted.
+  close:
+    needs: list
+    if: needs.list.outputs.clusters == '[]'
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install gitopsgen
+        run: |
+          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
+          echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
+      - name: Close what is left
+        env:
+          GITOPSGEN_TOKEN: ${{ secrets.GITOPSGEN_TOKEN || github.token }}
+        # With nothing to close either, reconcile refuses the empty fleet. That is no failure here.
+        run: |
+          gitopsgen reconcile --pull-request 2>&1 | tee "$RUNNER_TEMP/log" || grep -q '^there is no clusters/' "$RUNNER_TEMP/log"

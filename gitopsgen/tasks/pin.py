@@ -85,4 +85,6 @@ def _plain_url(location: str) -> str | None:
     if not (match := _URL.fullmatch(_SCP.sub(r"ssh://\1/", location))):
         return None
     user = (match["user"] or "").partition(":")[0] if match["scheme"] == "ssh" else ""
-    return f"{match['scheme']}://{user}{'@' if user else ''}{match['host']}{match['path']}"
+    # The pip that comes with Python 3.11 refuses a file URL with no host.
+    host = match["host"] or ("localhost" if match["scheme"] == "file" else None)
+    return host and f"{match['scheme']}://{user}{'@' if user else ''}{host}{match['path']}"
