@@ -65,7 +65,9 @@ class Api:
         if bad := [name for name, value in headers.items() if not (value.isascii() and value.isprintable())]:
             raise error(f"{self.url}: the value for {bad[0]} has a line break or a character that is not ASCII")
         try:
-            verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else True
+            # Loading the usual CAs is slow, and a client of a plain HTTP server never leaves that server.
+            usual = self._origin[0] == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else usual
             self._client = httpx.Client(headers=headers, verify=verify, timeout=self._limits.seconds)
         except OSError as cause:
             raise error(f"{ca_bundle or 'SSL_CERT_FILE'}: cannot load the CA bundle: {cause.strerror}") from None

@@ -20,7 +20,8 @@ class Drift:
 
     def ours(self, paths: Sequence[str]) -> set[str]:
         """Files that were changed here, committed or not, and are not as the base branch has them."""
-        return self._git.changed(self._fork, None, paths) & self._git.changed(self._base, None, paths)
+        changed = self._git.changed(self._fork, None, paths)
+        return changed and changed & self._git.changed(self._base, None, paths)
 
     @contextmanager
     def newest_inputs(self, cluster: Layout, paths: Sequence[str]) -> Iterator[Path]:

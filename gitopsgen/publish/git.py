@@ -63,6 +63,8 @@ class Repository:
 
     def changed(self, old: str, new: str | None, paths: Sequence[str]) -> set[str]:
         """The files at or below `paths` that differ. With no `new`, it compares with the work tree."""
+        if old == new:
+            return set()
         options = ("--name-only", "-z", "--no-renames", old, *([new] if new else []))
         listing = self.run("diff", *options, "--", *paths, env={"GIT_OPTIONAL_LOCKS": "0"})
         return {os.fsdecode(path) for path in listing.split(b"\0") if path}

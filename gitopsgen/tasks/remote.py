@@ -72,7 +72,7 @@ class Base:
 
     def _scan(self, name: str) -> Scan:
         tip = self._scanned_at[name] = self.tip
-        if name not in cluster_names(tip):
+        if not tip.entries(Layout(name).folder):
             raise InputError(f"{Layout(name).folder} was removed from {self.upstream} during this run.")
         cluster = load_cluster(tip, name)
         paths = cluster.paths

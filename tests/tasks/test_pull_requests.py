@@ -253,7 +253,7 @@ def test_a_server_that_is_no_forge_gets_no_push(fleet, github, reply):
 
 
 def test_six_thousand_new_nodes_fit_the_body(fleet, github):
-    racks = {f"leaf-{rack}": f"r{rack}-{'x' * 40}-[1-4]" for rack in range(3, 1503)}
+    racks = {f"leaf-{rack}": f"r{rack}-{'x' * 50}-[1-10]" for rack in range(3, 603)}
     propose(fleet, TWO_RACKS | racks)
     assert github.pulls[0]["title"] == "demo: 6,000 nodes added"
 
