@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx
 
@@ -41,6 +42,10 @@ class Response:
         return httpx.codes.is_success(self.status)
 
 
+class Form(dict[str, str]):
+    """A body that is sent as a form. Any other is sent as JSON."""
+
+
 class Api:
     """One server. Failures are raised as `error`, with `secrets` blanked. Paths are appended to `url`."""
 
@@ -52,11 +57,12 @@ class Api:
         headers: Mapping[str, str] | None = None,
         secrets: Iterable[str] = (),
         ca_bundle: str | None = None,
+        insecure: bool = False,
         limits: Limits | None = None,
         sleep: Callable[[float], None] | None = None,
     ) -> None:
         self.url = url.rstrip("/")
-        self._error, self._secrets = error, tuple(filter(None, secrets))
+        self._error, self._secrets = error, _spellings(secrets)
         self._limits, self._sleep = limits or Limits(), sleep or time.sleep
         self._origin = _origin(self.url)
         if self._origin is None:
@@ -68,7 +74,7 @@ class Api:
             # Loading the usual CAs is slow, and a client of a plain HTTP server never leaves that server.
             usual = self._origin[0] == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else usual
-            self._client = httpx.Client(headers=headers, verify=verify, timeout=self._limits.seconds)
+            self._client = httpx.Client(headers=headers, verify=not insecure and verify, timeout=self._limits.seconds)
         except OSError as cause:
             raise error(f"{ca_bundle or 'SSL_CERT_FILE'}: cannot load the CA bundle: {cause.strerror}") from None
         except (ValueError, ImportError):
@@ -162,7 +168,8 @@ class Api:
 
     def _once(self, method: str, url: str, body: object) -> Response:
         deadline, content = time.monotonic() + self._limits.seconds, bytearray()
-        with self._client.stream(method, url, json=body) as reply:
+        form = body if isinstance(body, Form) else None
+        with self._client.stream(method, url, data=form, json=body if form is None else None) as reply:
             for chunk in reply.iter_bytes():
                 content += chunk
                 if len(content) > self._limits.reply_bytes:
@@ -171,6 +178,15 @@ class Api:
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("timed out")
         return Response(url, reply.status_code, reply.headers, bytes(content), reply.links.get("next", {}).get("url"))
+
+
+def _spellings(secrets: Iterable[str]) -> list[str]:
+    """A server may quote a secret in JSON or in a URL. The longest comes first, since one may hold another."""
+    found = set[str]()
+    for secret in filter(None, secrets):
+        in_json = json.dumps(secret)[1:-1]
+        found |= {secret, in_json, in_json.replace("/", "\\/"), quote(secret, safe="", errors="replace")}
+    return sorted(found, key=len, reverse=True)
 
 
 def _origin(text: str) -> tuple[str, str, int | None] | None:

@@ -1,0 +1,169 @@
+"""What every source that calls a service shares: secrets, the connection, paging, saved replies and their parsing."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from gitopsgen.discovery.context import Context, Reply
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.located import dotted
+from gitopsgen.model.service_options import ServiceOptions
+from gitopsgen.model.sources import Saved
+
+if TYPE_CHECKING:
+    from gitopsgen.http import Api, Response
+
+Shape = TypeVar("Shape")
+
+TRIES = 4
+MOST_PAGES = 10_000
+
+_LIKELY_CAUSES = {
+    401: "The credentials are wrong or have expired.",
+    403: "The credentials lack a permission, or have expired.",
+    404: "Check the URL and the ids in the declaration; a missing permission can look like this too.",
+}
+
+_JSON_FAULTS = {
+    "Expecting value": "no value starts here; a prompt, a code fence or a comment must be taken out",
+    "Expecting property name enclosed in double quotes": "a comma too many, a comment, or a key not in double quotes",
+    "Extra data": "more text follows the reply; each page needs a file of its own",
+}
+
+
+class Page(NamedTuple):
+    """One JSON reply. `name` is the call or the file, for messages."""
+
+    name: str
+    body: Any
+
+
+class Wire(BaseModel):
+    """Part of a reply. It names only the fields that we use, and takes an id that comes as a number."""
+
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, frozen=True, defer_build=True)
+
+
+class Service:
+    def __init__(self, api: "Api", permission: str) -> None:
+        self.api = api
+        self._permission = permission
+
+    def get(self, path: str, query: Mapping[str, str] | None = None) -> Page:
+        return self.call("GET", path, query)
+
+    def call(self, method: str, path: str, query: Mapping[str, str] | None = None, body: object = None) -> Page:
+        return self.page(self.api.request(method, path, query=query, body=body))
+
+    def page(self, response: "Response") -> Page:
+        advice = likely_cause(response.status, self._permission)
+        return Page(response.url.partition("?")[0], self.api.json(response, advice))
+
+
+@contextmanager
+def connect(
+    options: ServiceOptions,
+    context: Context,
+    usual_url: str = "",
+    *,
+    headers: Mapping[str, str] | None = None,
+    secrets: Iterable[str] = (),
+    permission: str = "",
+) -> Iterator[Service]:
+    """`secrets` are blanked in every message. `permission` is what the vendor calls the right that we need."""
+    from gitopsgen.http import Api, Limits
+
+    with Api(
+        options.url or usual_url,
+        DiscoveryError,
+        headers=headers,
+        secrets=secrets,
+        ca_bundle=ca_bundle(options, context),
+        insecure=options.insecure_skip_verify,
+        limits=Limits(seconds=options.timeout_seconds, tries=TRIES),
+    ) as api:
+        yield Service(api, permission)
+
+
+def ca_bundle(options: ServiceOptions, context: Context) -> str | None:
+    return str(context.folder / options.ca_bundle) if options.ca_bundle else None
+
+
+def likely_cause(status: int, permission: str = "") -> str:
+    cause = _LIKELY_CAUSES.get(status, "The service is failing; run again later." if status >= 500 else "")
+    return f"{cause} It needs {permission}." if permission and status in (403, 404) else cause
+
+
+def secret(variable: str) -> str:
+    """Stripped, since a secret that was pasted or read from a file often ends in a line break."""
+    if value := os.environ.get(variable, "").strip():
+        return value
+    raise DiscoveryError(f'the environment variable {variable} is not set. Set it, or give a saved reply in "file".')
+
+
+def sdk(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise DiscoveryError(
+            f"{module} is not installed. In a clone of gitopsgen run `pip install '.[{extra}]'`; in a fleet's pin "
+            f"write `gitopsgen[{extra}] @ git+URL`."
+        ) from None
+
+
+def paged(fetch: Callable[[str | None], tuple[Shape, str | None]]) -> list[Shape]:
+    """Every page, or a failure: part of an answer would read as nodes gone. `fetch` gives a page and the next token."""
+    pages: list[Shape] = []
+    tokens, token = set[str](), None
+    while len(pages) < MOST_PAGES:
+        page, token = fetch(token)
+        pages.append(page)
+        if not token:
+            return pages
+        if token in tokens:
+            raise DiscoveryError(f"page {len(pages)} repeats an earlier page's token, so the list would never end")
+        tokens.add(token)
+    raise DiscoveryError(f"the list has more pages than the limit of {MOST_PAGES:,}")
+
+
+def saved(options: Saved, context: Context) -> list[Page]:
+    return [json_page(context.read(file)) for file in options.file]
+
+
+def saved_pages(options: Saved, context: Context, token_key: str) -> list[Page]:
+    """Like `saved`, for a paged list: one of the files must be its last page."""
+    pages = saved(options, context)
+    if all(isinstance(page.body, dict) and page.body.get(token_key) for page in pages):
+        raise DiscoveryError(
+            f'{pages[-1].name}: its {token_key} says that more pages follow. Save them all, and list them in "file".'
+        )
+    return pages
+
+
+def json_page(reply: Reply) -> Page:
+    if not reply.text.strip():
+        raise DiscoveryError(f"{reply.name}:1: it is empty. Save the reply again.")
+    try:
+        return Page(reply.name, json.loads(reply.text))
+    except json.JSONDecodeError as error:
+        cause = "it is cut short" if error.pos >= len(reply.text.rstrip()) else _JSON_FAULTS.get(error.msg, error.msg)
+        raise DiscoveryError(f"{reply.name}:{error.lineno}: not valid JSON: {cause}. Save the reply again.") from None
+    except (RecursionError, ValueError):
+        raise DiscoveryError(f"{reply.name}:1: its JSON is nested too deeply, or has an endless number") from None
+
+
+def parse(shape: type[Shape], page: Page) -> Shape:
+    """The message never quotes the reply, which may hold a token."""
+    try:
+        return TypeAdapter(shape).validate_python(page.body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = dotted(first["loc"]) or "the whole"
+        cause = "is missing" if first["type"] == "missing" else f"has an unexpected form ({first['type']})"
+        raise DiscoveryError(f"{page.name}: this is not the reply that we expect: {where} {cause}") from None
