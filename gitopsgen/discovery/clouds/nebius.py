@@ -1,0 +1,113 @@
+"""Nebius: each compute instance's InfiniBand path and NVLink instance group."""
+
+from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pydantic import AliasChoices, AliasGenerator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.service import Page, Wire, paged, parse, saved, sdk
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.oci_nebius_sources import NebiusSource
+
+if TYPE_CHECKING:
+    from gitopsgen.discovery.clouds.nebius_client import Client
+
+
+class _Wire(Wire):
+    """The CLI saves snake_case, and other gRPC tools camelCase."""
+
+    model_config = ConfigDict(
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name)))
+    )
+
+
+class _Metadata(_Wire):
+    id: str = Field(min_length=1)
+
+
+class _Spec(_Wire):
+    hostname: str | None = None
+    nvl_instance_group_id: str | None = None
+
+
+class _Path(_Wire):
+    path: tuple[str, ...] | None = None
+
+
+class _Status(_Wire):
+    infiniband_topology_path: _Path | None = None
+
+
+class _Instance(_Wire):
+    metadata: _Metadata
+    spec: _Spec = Field(default_factory=_Spec)
+    status: _Status | None = None
+
+    @property
+    def root_first(self) -> tuple[str, ...]:
+        topology = self.status and self.status.infiniband_topology_path
+        return (topology.path if topology else None) or ()
+
+
+class _Instances(_Wire):
+    items: list[_Instance] = []
+    next_page_token: str | None = None
+
+
+def read(options: NebiusSource, context: Context) -> Answer:
+    pages = map(_whole, saved(options, context)) if options.file else _live(options, context)
+    instances: dict[str, _Instance] = {}
+    for instance in (instance for page in pages for instance in page):
+        if instances.setdefault(instance.metadata.id, instance) != instance:
+            where = ", ".join(options.file) or "InstanceService/List"
+            raise DiscoveryError(f"{where}: {instance.metadata.id} is listed twice, and differs. Get the list again.")
+    answer = Answer()
+    names = _host_names(instances, context.inventory, answer.findings)
+    depth = max((len(instance.root_first) for instance in instances.values()), default=0)
+    for key, instance in instances.items():
+        # The API promises no length. Paths start at the root, so a shorter one lacks the closest tiers.
+        path = ("",) * (depth - len(instance.root_first)) + instance.root_first[::-1]
+        domain = instance.spec.nvl_instance_group_id or None
+        answer.sightings[names.get(key, key)] = Sighting(path if any(path) else (), domain)
+    return answer
+
+
+def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings: list[Finding]) -> dict[str, str]:
+    """Only where the inventory does not go by ids: a stranger with a Node's host name must not take its place."""
+    if any(name.startswith("computeinstance-") for name in (*inventory.instances, *(inventory.nodes or ()))):
+        return {}
+    names = {key: instance.spec.hostname for key, instance in instances.items() if instance.spec.hostname}
+    uses = Counter(name.lower() for name in names.values())
+    for name in sorted(name for name, count in uses.items() if count > 1):
+        findings.append(
+            Finding("ambiguous", f"{uses[name]} instances have the host name {name}, so each goes by its id")
+        )
+    return {key: name for key, name in names.items() if uses[name.lower()] == 1}
+
+
+def _whole(page: Page) -> list[_Instance]:
+    reply = parse(_Instances, page)
+    if reply.next_page_token:
+        raise DiscoveryError(f"{page.name}: this is only one page of the list. Save it again with --all.")
+    # An empty list is saved as {}, so "items" may be missing, but not beside other keys.
+    if page.body and not reply.model_fields_set:
+        raise DiscoveryError(f'{page.name}: it has no "items". Save `nebius compute instance list --format json`.')
+    return reply.items
+
+
+def _live(options: NebiusSource, context: Context) -> list[list[_Instance]]:
+    sdk("nebius", "nebius")
+    from gitopsgen.discovery.clouds.nebius_client import connect
+
+    with connect(options, context) as client:
+        return [page for project in options.projects for page in paged(partial(_list, client, project))]
+
+
+def _list(client: "Client", project: str, token: str | None) -> tuple[list[_Instance], str | None]:
+    reply = parse(_Instances, client.list_instances(project, token))
+    return reply.items, reply.next_page_token
