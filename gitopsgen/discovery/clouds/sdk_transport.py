@@ -1,0 +1,74 @@
+"""Carries the requests that boto3 and google-auth make, since neither limits a reply's size or its whole time."""
+
+import ssl
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import httpx
+
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.http import Limits
+
+MOST_BYTES = Limits.reply_bytes
+# The body is decoded already, and a redirect would take credentials to another host.
+_WITHHELD = ("content-encoding", "content-length", "location")
+
+
+class NoAnswerError(Exception):
+    """A passing fault, for the SDK to retry."""
+
+
+class Received(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    content: bytes
+
+
+class Transport:
+    def __init__(self, seconds: float, ca_bundle: str | None, insecure: bool) -> None:
+        self._seconds, self._ca_bundle, self._insecure = seconds, ca_bundle, insecure
+        self._clients: dict[str, httpx.Client] = {}
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.close()
+
+    def send(self, method: str, url: str, headers: Mapping[str, Any], body: Any, seconds: float | None) -> Received:
+        """One try. `seconds` is the SDK's own limit, which is short where it only probes."""
+        seconds, where = min(seconds or self._seconds, self._seconds), url.partition("?")[0]
+        deadline, content = time.monotonic() + seconds, bytearray()
+        try:
+            with self._client(url).stream(method, url, headers=dict(headers), content=body, timeout=seconds) as reply:
+                for chunk in reply.iter_bytes():
+                    content += chunk
+                    if len(content) > MOST_BYTES:
+                        raise DiscoveryError(f"{where}: the reply is over the limit of {MOST_BYTES:,} bytes")
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("timed out")
+        except (httpx.LocalProtocolError, UnicodeError):
+            # These errors quote the header.
+            raise DiscoveryError("the credentials hold a line break or a character that is not ASCII") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as cause:
+            if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                raise DiscoveryError(f'{where}: {cause}. If a private CA signed it, give "caBundle".') from None
+            raise NoAnswerError(f"{where}: no answer: {str(cause).rstrip('.') or type(cause).__name__}") from None
+        kept = {name: value for name, value in reply.headers.items() if name not in _WITHHELD}
+        return Received(reply.status_code, kept, bytes(content))
+
+    def _client(self, url: str) -> httpx.Client:
+        scheme = url.partition(":")[0].lower()
+        if scheme not in self._clients:
+            try:
+                self._clients[scheme] = httpx.Client(verify=scheme == "https" and self._trust())
+            except OSError as cause:
+                bundle = self._ca_bundle or "SSL_CERT_FILE"
+                raise DiscoveryError(f"{bundle}: cannot load the CA bundle: {cause.strerror}") from None
+            except (ValueError, ImportError):
+                raise DiscoveryError("cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY") from None
+        return self._clients[scheme]
+
+    def _trust(self) -> ssl.SSLContext | bool:
+        if self._insecure or not self._ca_bundle:
+            return not self._insecure
+        return ssl.create_default_context(cafile=self._ca_bundle)
