@@ -1,4 +1,4 @@
-"""`init`: a declaration that works as written and, in a new fleet, the files around it."""
+"""A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
 import re
 from pathlib import Path
@@ -19,6 +19,45 @@ BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
 
 
+class Scaffold:
+    """A cluster that is about to be declared. Nothing is written before `write`."""
+
+    def __init__(self, root: Path, name: str, repo_url: str | None, gitopsgen_url: str | None) -> None:
+        if not is_cluster_name(name):
+            raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
+        self._pin = None if gitopsgen_url is None else given_pin(gitopsgen_url)
+        self.work, self._repository = WorkTree(root), Repository.at(root)
+        self.paths, self.templates = Layout(name), Templates(fleet_templates(self.work))
+        if self.work.read(self.paths.declaration) is not None:
+            raise InputError(f"{self.paths.declaration} exists already. Edit it, or choose another name.")
+        self._url = repo_url or _origin_url(self._repository)
+        self.repo_url = self._url or PLACEHOLDER_URL
+
+    def write(self, declaration: str, inputs: dict[str, str]) -> tuple[list[str], list[str]]:
+        """The files that it wrote, and what is left for the user to do. The declaration must load."""
+        paths, name, pin = self.paths, self.paths.name, self._pin
+        files = {paths.declaration: declaration} | {f"{paths.folder}/{base}": text for base, text in inputs.items()}
+        cluster = parse_cluster(declaration, name)
+        if not cluster_names(self.work):
+            pin = pin or installed_pin()
+            files |= fleet_files(cluster, self.templates) | workflow_files(self.templates)
+            files[PIN] = self.templates.render("init/requirements.txt.j2", pin=pin)
+        new = {path: content for path, content in files.items() if self.work.read(path) is None}
+        if self._repository is None:
+            Repository.create(new_folder(self.work.root))
+        self.work.write(new)
+
+        steps = [f"Run `gitopsgen plan --cluster {name}` to see the topology, and `gitopsgen reconcile` to commit it."]
+        if self._url is None:
+            where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
+            steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
+        if PIN in new:
+            steps.insert(-1, _pin_step(pin))
+        elif self._pin:
+            steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
+        return list(new), steps
+
+
 def init_cluster(
     root: Path,
     name: str,
@@ -29,46 +68,19 @@ def init_cluster(
     gitopsgen_url: str | None = None,
 ) -> tuple[list[str], list[str]]:
     """The files that it wrote, and what is left for the user to do."""
-    if not is_cluster_name(name):
-        raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
     if source not in SOURCES:
         raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
-    pin = None if gitopsgen_url is None else given_pin(gitopsgen_url)
-    work, repository = WorkTree(root), Repository.at(root)
-    paths, templates = Layout(name), Templates(fleet_templates(work))
-    if work.read(paths.declaration) is not None:
-        raise InputError(f"{paths.declaration} exists already. Edit it, or choose another name.")
-
-    inputs = _inputs(work, paths, source, file, templates)
-    url = repo_url or _origin_url(repository)
-    text = templates.render(
+    scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
+    inputs = _inputs(scaffold.work, scaffold.paths, source, file, scaffold.templates)
+    text = scaffold.templates.render(
         "init/cluster.yaml.j2",
         name=name,
         source=source,
         file=next(iter(inputs), None),
         nodes=nodes,
-        repo_url=url or PLACEHOLDER_URL,
+        repo_url=scaffold.repo_url,
     )
-    files = {paths.declaration: text} | {f"{paths.folder}/{base}": content for base, content in inputs.items()}
-    cluster = parse_cluster(text, name)
-    if not cluster_names(work):
-        pin = pin or installed_pin()
-        files |= fleet_files(cluster, templates) | workflow_files(templates)
-        files[PIN] = templates.render("init/requirements.txt.j2", pin=pin)
-    new = {path: content for path, content in files.items() if work.read(path) is None}
-    if repository is None:
-        Repository.create(new_folder(root))
-    work.write(new)
-
-    steps = [f"Run `gitopsgen plan --cluster {name}` to see the topology, and `gitopsgen reconcile` to commit it."]
-    if url is None:
-        where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
-        steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
-    if PIN in new:
-        steps.insert(-1, _pin_step(pin))
-    elif gitopsgen_url:
-        steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
-    return list(new), steps
+    return scaffold.write(text, inputs)
 
 
 def _pin_step(pin: Pin | None) -> str:
