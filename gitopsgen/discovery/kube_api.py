@@ -103,7 +103,9 @@ class KubeApi:
             if not token:
                 return items, str(page.get("metadata", {}).get("resourceVersion") or "")
             if token in tokens:
-                raise DiscoveryError(f"{call}: the same page came twice. Check any proxy on the way.")
+                raise DiscoveryError(
+                    f"{call}: the same page came twice, with a repeated token. Check any proxy on the way."
+                )
             tokens.add(token)
             query = {**query, "continue": token}
 
@@ -189,7 +191,7 @@ def _configuration(options: KubernetesInventory, folder: Path) -> Any:
     in_cluster = not (found or named or options.context) and "KUBERNETES_SERVICE_HOST" in os.environ
     if not found and not in_cluster:
         raise DiscoveryError(
-            f'there is no kubeconfig at {files}. Set KUBECONFIG or the inventory\'s "kubeconfig", or use a saved list.'
+            f'there is no kubeconfig at {files}. Set KUBECONFIG or the key "kubeconfig", or use a saved list.'
         )
     what = "this pod's service account" if in_cluster else f"the kubeconfig {files}"
     try:

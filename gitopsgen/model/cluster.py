@@ -8,11 +8,13 @@ from pydantic import Field, field_validator, model_validator
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Document
+from gitopsgen.model.any_source import AnySource
+from gitopsgen.model.label_sources import NodeLabelsSource
 from gitopsgen.model.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
-from gitopsgen.model.outputs import Outputs
+from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, Outputs
 from gitopsgen.model.questions import Question
 from gitopsgen.model.slurm_options import SlurmFiles
-from gitopsgen.model.sources import AnyInventory, AnySource, DiscoveredInventory
+from gitopsgen.model.sources import AnyInventory, DiscoveredInventory
 
 CLUSTERS = "clusters"
 CLUSTER_NAME_RULE = 'a cluster name: up to 40 lower-case letters, digits and "-"'
@@ -103,6 +105,27 @@ class Spec(Options):
         kinds = {question.kind for question in self.questions} & {"nodeSelector", "podSelector"}
         if kinds and not self.knows_nodes:
             raise ValueError(f'a "{min(kinds)}" in outputs needs `inventory: {{source: kubernetes}}` to answer it')
+        return self
+
+    @property
+    def written_labels(self) -> set[str]:
+        """The keys that outputs may put on real Nodes, at any depth."""
+        if self.outputs.nfd is None and self.outputs.node_labels is None:
+            return set()
+        labels = self.outputs.labels
+        return {*labels.tier_keys(MAX_TIERS), labels.domain_key, SUB_DOMAIN_LABEL}
+
+    @model_validator(mode="after")
+    def _reads_no_label_of_its_own(self) -> Self:
+        written = self.written_labels
+        for index, source in enumerate(self.discovery):
+            keys = source.keys if isinstance(source, NodeLabelsSource) else None
+            if keys and (key := next((key for key in keys.every if key in written), None)):
+                raise ValueError(
+                    f'discovery[{index}] reads the label "{key}", which this cluster\'s outputs write, so it would '
+                    'only ever confirm itself. Read other keys, "ignore" that part of a preset, write other keys '
+                    '("fabricLabels", "acceleratorLabel"), or drop the outputs nfd and nodeLabels'
+                )
         return self
 
     @field_validator("inventory", mode="before")

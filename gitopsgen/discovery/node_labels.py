@@ -1,0 +1,112 @@
+"""Source `nodeLabels`: topology that a platform has already put on its Nodes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.kube_objects import Node
+from gitopsgen.discovery.kubernetes_inventory import list_nodes
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.label_presets import PRESETS, LabelKeys
+from gitopsgen.model.label_sources import NodeLabelsSource
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.sources import KubernetesInventory
+
+Path = tuple[str, ...]
+
+
+def read(options: NodeLabelsSource, context: Context) -> Answer:
+    nodes = [node for node in _nodes(options, context) if node.matches(options.node_selector)]
+    keys = options.keys or _recognised(options, nodes, context)
+    paths, lacking = _paths(nodes, keys, skip=options.missing_tier == "skip")
+    sightings = {}
+    for node in nodes:
+        domain = _value(node, keys.domain, keys) or None
+        sub_domain = (domain and _value(node, keys.sub_domain, keys)) or None
+        sightings[node.name] = Sighting(paths.get(node.name, ()), domain, sub_domain)
+    return Answer(sightings, findings=list(_findings(sightings, lacking, keys)))
+
+
+def _nodes(options: NodeLabelsSource, context: Context) -> list[Node]:
+    if context.inventory.existing is not None and not (options.file or options.kubeconfig or options.context):
+        return list(context.inventory.kube_nodes.values())
+    access = options.model_dump(by_alias=True, include={"file", "kubeconfig", "context", "timeout_seconds"})
+    declared = context.cluster.spec.inventory
+    if isinstance(declared, KubernetesInventory):
+        access["kubeconfig"] = options.kubeconfig or declared.kubeconfig
+    _, listed = list_nodes(KubernetesInventory.model_validate({"source": "kubernetes", **access}), context)
+    return [node for node in listed if not node.ghost]
+
+
+def _recognised(options: NodeLabelsSource, nodes: Sequence[Node], context: Context) -> LabelKeys:
+    """Our own labels show no platform, or the answer would change with the first sync."""
+    carried = {key for node in nodes for key in node.labels}
+    written = context.cluster.spec.written_labels
+    usable = {name: keys for name, keys in PRESETS.items() if written.isdisjoint(options.over(keys).every)}
+    found = [name for name, keys in usable.items() if carried.intersection(keys.tiers) - written]
+    if len(found) > 1:
+        raise DiscoveryError(f'the Nodes have the labels of {" and ".join(found)}. Choose one with "preset".')
+    name = found[0] if found else "gpu-clique"
+    if name not in usable:
+        raise DiscoveryError('no preset fits labels that this cluster does not write itself. Give "tiers" or "domain".')
+    return options.over(usable[name])
+
+
+def _value(node: Node, key: str | None, keys: LabelKeys) -> str:
+    value = node.labels.get(key or "", "")
+    return "" if value == keys.none else value
+
+
+def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[str, Path], dict[str, list[str]]]:
+    """The paths that count, and for a tier's key the Nodes whose path does not count for want of it."""
+    rows = {node.name: tuple(_value(node, key, keys) for key in keys.tiers) for node in nodes}
+    rows = {name: _without_top(row) if keys.open_above else row for name, row in rows.items() if any(row)}
+    # Where a path may end anywhere, only a neighbour's longer path shows that a label is missing.
+    continued = {row[:end] for row in set(rows.values()) for end in range(1, len(row))}
+    paths, lacking = {}, defaultdict(list)
+    for node in (node for node in nodes if node.name in rows):
+        row = rows[node.name]
+        needed = keys.tiers[keys.optional_below : len(row) + (row in continued)]
+        if not skip and (key := next((key for key in needed if not node.labels.get(key)), None)):
+            lacking[key].append(node.name)
+        else:
+            paths[node.name] = row
+    # Paths of mixed depth line up at the root; a closest tier that nobody has is no tier.
+    unused = 0
+    while unused < keys.optional_below and not any(path[unused] for path in paths.values()):
+        unused += 1
+    paths = {name: path[unused:] for name, path in paths.items()}
+    return _with_true_tops(paths) if keys.repeats_at_top else paths, lacking
+
+
+def _without_top(row: Path) -> Path:
+    return tuple(dropwhile(lambda name: not name, reversed(row)))[::-1]
+
+
+def _with_true_tops(paths: Mapping[str, Path]) -> dict[str, Path]:
+    """A node that does not know its island takes its network block's, or that block would be split in two."""
+    tops = defaultdict(set)
+    for *_, block, top in paths.values():
+        if block and top not in ("", block):
+            tops[block].add(top)
+    return {
+        name: (*path[:-1], *tops[path[-2]]) if path[-1] in ("", path[-2]) and len(tops[path[-2]]) == 1 else path
+        for name, path in paths.items()
+    }
+
+
+def _findings(
+    sightings: Mapping[str, Sighting], lacking: Mapping[str, list[str]], keys: LabelKeys
+) -> Iterator[Finding]:
+    places_nothing = not any(seen.path or seen.domain for seen in sightings.values())
+    for key, nodes in sorted(lacking.items()):
+        message = (
+            f"a Node with other tier labels but no {key} keeps its last place, or gets none; "
+            'if that tier does not exist there, set "missingTier: skip"'
+        )
+        yield Finding("unmatched" if places_nothing else "missing-label", message, tuple(nodes))
+    if sightings and places_nothing and not lacking:
+        wanted = " or ".join(filter(None, (*keys.tiers[keys.optional_below :][:1], keys.domain)))
+        yield Finding("unmatched", f"source nodeLabels finds no Node with a value for {wanted}")
