@@ -1,0 +1,1 @@
+"""Sources that ask a fabric's manager or inventory for its cables."""

@@ -1,0 +1,101 @@
+"""Source `ufm`: the links and systems that UFM manages."""
+
+import re
+
+from gitopsgen.discovery import descriptions
+from gitopsgen.discovery.answers import Answer
+from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.fabrics.lists import basic_credentials, has_field, until_empty
+from gitopsgen.discovery.fabrics.wires import End, cabling_of
+from gitopsgen.discovery.service import Page, Wire, connect, parse, saved, secret
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.fabric_sources import UfmSource
+
+# `leaf-1:3`, or in a director `core:L01/U1/3`.
+_SWITCH_PORT = re.compile(r"(.*):(?:[A-Za-z]*\d+/)*\d+")
+
+
+class _Link(Wire):
+    source_guid: str
+    source_port: str
+    source_port_node_description: str | None = None
+    destination_guid: str
+    destination_port: str
+    destination_port_node_description: str | None = None
+
+
+class _System(Wire):
+    guid: str
+    system_name: str | None = None
+    type: str | None = None
+
+
+def read(options: UfmSource, context: Context) -> Answer:
+    pages = [_unwrapped(page) for page in saved(options, context)] if options.file else _fetched(options, context)
+    systems, links = dict[str, _System](), []
+    for page in pages:
+        if has_field(page, "guid"):
+            systems |= {_guid(system.guid): system for system in parse(list[_System], page)}
+        else:
+            links += [(page.name, link) for link in parse(list[_Link], page)]
+    if not links:
+        raise DiscoveryError(f"{pages[0].name}: UFM lists no link. The cables come from /resources/links; check that.")
+
+    wires, unnamed = [], set()
+    for where, link in links:
+        sides = (
+            (link.source_guid, link.source_port, link.source_port_node_description or ""),
+            (link.destination_guid, link.destination_port, link.destination_port_node_description or ""),
+        )
+        one, other = (_end(_guid(guid), port, said.strip(), systems, where) for guid, port, said in sides)
+        if one and other:
+            wires.append((one, other))
+            for end, far, (_, _, said) in zip((one, other), (other, one), sides, strict=True):
+                if not end.is_switch and not end.name:
+                    unnamed.add((said, f"{end.device} on {far.name or far.device} port {far.port}"))
+    return Answer(cabling=cabling_of(wires), findings=descriptions.unnamed_findings(unnamed))
+
+
+def _end(guid: str, port: str, description: str, systems: dict[str, _System], where: str) -> End | None:
+    """None for what is neither a host nor a switch. A GUID is the system's, so all adapters of a host share one."""
+    system = systems.get(guid) or _System(guid=guid)
+    kind, name = (system.type or "").lower(), system.system_name or ""
+    if descriptions.is_aggregation_node(f"{description} {name}") or kind in ("gateway", "router"):
+        return None
+    if not description and not kind:
+        raise DiscoveryError(
+            f"{where}: nothing says whether {guid} is a host or a switch: its link has no description, and no system "
+            'gives its type. Check /resources/systems; a saved copy goes in "file" beside the links.'
+        )
+    on_switch = _SWITCH_PORT.fullmatch(description)
+    if kind == "switch" or (not kind and on_switch):
+        return End(True, f"S-{guid}", descriptions.switch_name(name or (on_switch[1] if on_switch else "")), port)
+    host, adapter = descriptions.split_adapter(description or name)
+    return End(False, f"H-{guid}", host or "", adapter or port)
+
+
+def _guid(text: str) -> str:
+    return text.lower().removeprefix("0x").zfill(16)
+
+
+def _unwrapped(page: Page) -> Page:
+    """A list that was asked for by pages comes in `data`."""
+    return Page(page.name, page.body["data"]) if isinstance(page.body, dict) and "data" in page.body else page
+
+
+def _fetched(options: UfmSource, context: Context) -> list[Page]:
+    if options.auth == "token":
+        # UFM calls this Basic, though it is the bare token.
+        token = secret(options.token_env)
+        prefix, headers, secrets = "/ufmRestV3", {"Authorization": f"Basic {token}"}, [token]
+    else:
+        prefix, (headers, secrets) = "/ufmRest", basic_credentials(options.username_env, options.password_env)
+    root = options.model_copy(update={"url": re.sub(r"/ufmRest(V\d)?/?$", "", options.url or "")})
+    with connect(root, context, headers=headers, secrets=secrets, permission="a role that may monitor") as service:
+
+        def links(pages: list[Page]) -> tuple[Page, bool]:
+            page = service.get(f"{prefix}/resources/links", {"page_number": str(len(pages) + 1), "rpp": "1000"})
+            # A release that does not page sends everything, unwrapped.
+            return _unwrapped(page), isinstance(page.body, dict)
+
+        return [*until_empty(links), _unwrapped(service.get(f"{prefix}/resources/systems"))]
