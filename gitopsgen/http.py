@@ -156,7 +156,7 @@ class Api:
                     said = str(cause).rstrip(".") or type(cause).__name__
                     raise self.failure(url, f"no answer: {said}. Check the server, and run again.") from None
             else:
-                asked, is_limited = _asked_wait(response.headers), _is_rate_limited(response)
+                asked, is_limited = asked_wait(response.headers), _is_rate_limited(response)
                 wait = max(wait, asked or 0)
                 gives_up = is_last or wait > self._limits.longest_wait
                 if is_limited and gives_up:
@@ -198,12 +198,13 @@ def _origin(text: str) -> tuple[str, str, int | None] | None:
 
 
 def _is_rate_limited(response: Response) -> bool:
-    """GitHub says so with 403 as well."""
-    is_told_to_wait = _asked_wait(response.headers) is not None or b"rate limit" in response.content[:1000].lower()
+    """GitHub and Google say so with 403 as well."""
+    says_so = b"ratelimit" in response.content[:4000].lower().replace(b" ", b"")
+    is_told_to_wait = says_so or asked_wait(response.headers) is not None
     return response.status == 429 or (response.status == 403 and is_told_to_wait)
 
 
-def _asked_wait(headers: httpx.Headers) -> float | None:
+def asked_wait(headers: httpx.Headers) -> float | None:
     with suppress(ValueError, OverflowError):
         if after := headers.get("retry-after"):
             return float(after) if after.isdigit() else max(0, parsedate_to_datetime(after).timestamp() - time.time())

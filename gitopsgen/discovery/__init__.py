@@ -14,6 +14,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.service_options import ServiceOptions
 from gitopsgen.model.sources import SourceOptions
 from gitopsgen.model.topology import Topology
 
@@ -22,6 +23,19 @@ SOURCES = {
     "infiniband": "infiniband",
     "model": "simulation_model",
     "slurm": "slurm",
+    "nodeLabels": "node_labels",
+    "nvidiaSmi": "nvidia_smi",
+    "aws": "clouds.aws",
+    "gcp": "clouds.gcp",
+    "oci": "clouds.oci",
+    "nebius": "clouds.nebius",
+    "nscale": "clouds.nscale",
+    "lambda": "clouds.lambda_cloud",
+    "dsx": "clouds.dsx",
+    "netq": "fabrics.netq",
+    "ufm": "fabrics.ufm",
+    "netbox": "fabrics.netbox",
+    "lldp": "fabrics.lldp",
 }
 
 
@@ -43,8 +57,8 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
     roster = Roster(inventory, approved.lock.nodes)
     views, blocks = [], None
     for index, options in enumerate(sources):
-        answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
+        answer = _ask(options, context, where)
         # An empty source may be a pool at zero. If it had lasting nodes, they are held and the guards count them.
         if not answer.hosts and not elastic.declared:
             raise DiscoveryError(f"{where} names no host at all. Nothing was changed; check the source and run again.")
@@ -62,6 +76,19 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
         causes = [finding.message for finding in observed.findings if finding.kind == "unmatched"]
         raise DiscoveryError(*causes, "discovery places no node. Nothing was changed.")
     return observed
+
+
+def _ask(options: SourceOptions, context: Context, where: str) -> Answer:
+    try:
+        answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
+    except DiscoveryError as error:
+        if options.file:
+            raise  # It names the file already.
+        raise DiscoveryError(f"{where}: {error.problems[0]}", *error.problems[1:]) from None
+    if isinstance(options, ServiceOptions) and not options.file and (lapse := options.lapse):
+        message = f"{where} {lapse}, so its credentials and answer are open to anyone on the way"
+        answer.findings.append(Finding("insecure", f'{message}. Use https, with "caBundle" for a private CA'))
+    return answer
 
 
 def _mismatch(answer: Answer, inventory: Inventory) -> str:

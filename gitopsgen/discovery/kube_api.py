@@ -17,6 +17,7 @@ from gitopsgen.formats.text import one_line
 from gitopsgen.model.sources import KubernetesInventory
 
 PAGE_SIZE = 500
+MOST_BYTES = 64 << 20
 PAUSES = (0.5, 1.0, 2.0, 4.0)
 """Seconds before each retry of a passing fault."""
 WATCH_SECONDS = 240
@@ -117,7 +118,10 @@ class KubeApi:
             headers, asked = self._headers(), 0
             try:
                 url = self._configuration.host.rstrip("/") + path
-                reply = pool.request("GET", url, fields=query, headers=headers, timeout=left, retries=False)
+                reply = pool.request(
+                    "GET", url, fields=query, headers=headers, timeout=left, retries=False, preload_content=False
+                )
+                body = _body(reply, call)
             except exceptions.SSLError as error:
                 raise DiscoveryError(f"{call}: TLS failed: {error}. Check the kubeconfig's certificates.") from None
             except exceptions.ReadTimeoutError:
@@ -130,10 +134,10 @@ class KubeApi:
                 fault = f"{reason}. Check the address, and that this machine reaches it."
             else:
                 if reply.status == 200:
-                    return bytes(reply.data)
+                    return body
                 if reply.status == 410:
                     raise Expired
-                fault = _refusal(reply.status, reply.data, headers.get("authorization", ""))
+                fault = _refusal(reply.status, body, headers.get("authorization", ""))
                 if reply.status not in _PASSING:
                     raise DiscoveryError(f"{call}: {fault}")
                 asked = int(after) if re.fullmatch("[0-9]{1,6}", after := reply.headers.get("Retry-After", "")) else 0
@@ -148,6 +152,16 @@ class KubeApi:
             settings = self._configuration.auth_settings().values()
         credentials = {item["key"]: item["value"].strip() for item in settings if item["value"]}
         return {"Accept": "application/json", "User-Agent": "gitopsgen", **credentials}
+
+
+def _body(reply: Any, call: str) -> bytes:
+    body = bytearray()
+    for chunk in reply.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            reply.close()
+            raise DiscoveryError(f"{call}: the reply is over the limit of {MOST_BYTES:,} bytes")
+    return bytes(body)
 
 
 def _check_watch(status: int, call: str) -> None:

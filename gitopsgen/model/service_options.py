@@ -34,3 +34,10 @@ class ServiceOptions(SourceOptions):
     ca_bundle: Text | None = Field(None, description="A PEM file of the CAs to trust, relative to the declaration.")
     insecure_skip_verify: bool = Field(False, description="Do not check the server's certificate. Every run warns.")
     timeout_seconds: float = Field(60, gt=0, le=3600, description="How long one request may take.")
+
+    @property
+    def lapse(self) -> str | None:
+        """Why the connection is not private, if it is not."""
+        if self.url and re.match(r"http://(?!(localhost|127(\.\d+){3}|\[::1\])([:/]|$))", self.url):
+            return "uses plain HTTP"
+        return "does not check the server's certificate" if self.insecure_skip_verify else None

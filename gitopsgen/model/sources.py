@@ -175,4 +175,3 @@ class SlurmSource(SourceOptions, SavedOrRun):
 AnyInventory = Annotated[
     DiscoveredInventory | ListInventory | SlurmInventory | KubernetesInventory, Field(discriminator="source")
 ]
-AnySource = Annotated[InfinibandSource | ModelSource | SlurmSource, Field(discriminator="source")]

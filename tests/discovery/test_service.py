@@ -11,6 +11,7 @@ from urllib.parse import quote
 import pytest
 
 from gitopsgen.discovery import service
+from gitopsgen.model.service_options import ServiceOptions
 from tests.support.services import SECRET, Answer, declare
 from tests.support.services.lambda_cloud import Lambda, LambdaExchange
 
@@ -206,3 +207,11 @@ def test_a_saved_reply_that_is_not_json_is_refused_with_the_cause(fleet, text, c
     fleet.put("topology.json", text)
     declare(fleet, Lambda(), {"file": "topology.json"})
     assert cause in refusal(fleet)
+
+
+@pytest.mark.parametrize(
+    ("url", "lapse"),
+    [("http://ufm.example.com", "uses plain HTTP"), ("http://127.0.0.1:80/a", None), ("https://example.com", None)],
+)
+def test_plain_http_to_another_machine_is_a_lapse(url, lapse):
+    assert ServiceOptions(source="ufm", url=url).lapse == lapse

@@ -24,7 +24,7 @@ from tests.support.shared import shared
 
 ARGOCD_MANAGER = "argocd-controller"
 ARGOCD_USER = "system:serviceaccount:argocd:argocd-application-controller"
-NAMESPACES = ("argocd", "node-feature-discovery", "slurm")
+NAMESPACES = ("argocd", "node-feature-discovery", "slurm", "hpc")
 _PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kubectl", "openssl")
 
 

@@ -22,7 +22,7 @@ def works_as_written(fleet):
     fleet.run("validate")
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", REPLIES)
 def test_a_declaration_with_a_file_works_as_written(fleet, tmp_path, source):
     saved = tmp_path / "scan #1: it's.txt"
     saved.write_text(REPLIES[source][0], encoding="utf-8-sig", newline="\r\n")
@@ -31,7 +31,7 @@ def test_a_declaration_with_a_file_works_as_written(fleet, tmp_path, source):
     works_as_written(fleet)
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", REPLIES)
 def test_a_declaration_without_a_file_works_as_written(fleet, tmp_path, monkeypatch, source):
     reply, program = REPLIES[source]
     if program:
@@ -40,6 +40,14 @@ def test_a_declaration_without_a_file_works_as_written(fleet, tmp_path, monkeypa
         monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     fleet.run("init", "demo", "--source", source)
     works_as_written(fleet)
+
+
+@pytest.mark.parametrize("source", sorted(SOURCES.keys() - REPLIES.keys()))
+@pytest.mark.parametrize("saved", [False, True])
+def test_every_other_source_gets_a_declaration_that_loads(fleet, tmp_path, source, saved):
+    (tmp_path / "reply.json").write_text("{}")
+    fleet.run("init", "demo", "--source", source, *(["--file", tmp_path / "reply.json"] if saved else []))
+    assert "pending discovery" in fleet.run("validate").stdout
 
 
 def test_a_name_that_looks_like_a_number_stays_a_name(fleet):

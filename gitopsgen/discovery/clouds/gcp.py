@@ -1,6 +1,5 @@
 """The physical host topology of Compute Engine's instances, from the API or as gcloud saves it."""
 
-import time
 from collections import defaultdict
 from contextlib import closing
 from functools import partial
@@ -12,13 +11,11 @@ from pydantic import AliasPath, Field
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.service import (
-    TRIES,
     Page,
     Service,
     Wire,
     ca_bundle,
     connect,
-    likely_cause,
     paged,
     parse,
     saved,
@@ -146,22 +143,16 @@ def _live(options: GcpSource, context: Context) -> list[tuple[_Instance, ...]]:
     paths = [f"{project}/zones/{zone}/instances" for zone in options.zones] or [f"{project}/aggregated/instances"]
     query = {"maxResults": "500", "fields": _ZONE_FIELDS if options.zones else _PROJECT_FIELDS}
     query |= {"filter": options.filter} if options.filter else {}
-    with connect(options, context, _URL, headers=headers, secrets=[token]) as service:
+    with connect(
+        options, context, _URL, headers=headers, secrets=[token], permission="compute.instances.list"
+    ) as service:
         return [page for path in paths for page in paged(partial(_fetch, service, path, query))]
 
 
 def _fetch(
     service: Service, path: str, query: dict[str, str], token: str | None
 ) -> tuple[tuple[_Instance, ...], str | None]:
-    for tried in range(TRIES):
-        if tried:
-            time.sleep(2.0 ** (tried - 1))
-        response = service.api.request("GET", path, query=query | ({"pageToken": token} if token else {}))
-        # Google also throttles with 403, and then only the reason tells it from a missing permission.
-        if response.status != 403 or b"ratelimitexceeded" not in response.content.lower():
-            body = service.api.json(response, likely_cause(response.status, "compute.instances.list"))
-            return _listed(Page(response.url.partition("?")[0], body))
-    raise service.api.failure(response.url, "the rate limit is used up. Run again later.")
+    return _listed(service.get(path, query | ({"pageToken": token} if token else {})))
 
 
 def _credentials(options: GcpSource, context: Context) -> tuple[dict[str, str], str]:

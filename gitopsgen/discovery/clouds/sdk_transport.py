@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.http import Limits
+from gitopsgen.http import Limits, asked_wait
 
 MOST_BYTES = Limits.reply_bytes
 # The body is decoded already, and a redirect would take credentials to another host.
@@ -53,6 +53,11 @@ class Transport:
             if "CERTIFICATE_VERIFY_FAILED" in str(cause):
                 raise DiscoveryError(f'{where}: {cause}. If a private CA signed it, give "caBundle".') from None
             raise NoAnswerError(f"{where}: no answer: {str(cause).rstrip('.') or type(cause).__name__}") from None
+        # The SDKs try again by themselves, but do not look at Retry-After.
+        if reply.status_code in (429, 503) and (wait := asked_wait(reply.headers)):
+            if wait > Limits.longest_wait:
+                raise DiscoveryError(f"{where}: the rate limit is used up. Run again in {wait:,.0f} seconds.")
+            time.sleep(wait)
         kept = {name: value for name, value in reply.headers.items() if name not in _WITHHELD}
         return Received(reply.status_code, kept, bytes(content))
 

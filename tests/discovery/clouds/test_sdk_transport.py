@@ -72,3 +72,14 @@ def test_only_a_live_call_needs_the_sdk(caller, monkeypatch):
     for name, content in files.items():
         (caller.folder / name).write_text(json.dumps(content))
     assert len(caller.read(**options).hosts) == 8
+
+
+def test_retry_after_is_waited_out(caller, monkeypatch):
+    waits, answer = [], caller.stand_in.answer
+    monkeypatch.setattr(sdk_transport.time, "sleep", waits.append)
+    caller.stand_in.throttles = 1
+    caller.stand_in.answer = lambda request: (reply := answer(request))._replace(
+        headers={**reply.headers, "Retry-After": "37"}, status=429 if reply.status >= 400 else reply.status
+    )
+    assert len(caller.read().hosts) == 8
+    assert 37 in waits

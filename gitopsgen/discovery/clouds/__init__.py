@@ -1,0 +1,1 @@
+"""Sources that ask a cloud for each instance's path."""
