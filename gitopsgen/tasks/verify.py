@@ -19,6 +19,7 @@ from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml_strict import load_all
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.label_sources import NodeLabelsSource
 from gitopsgen.model.slinky_options import SlinkyOutput
 from gitopsgen.model.slurm_options import SlurmFiles
 from gitopsgen.model.sources import KubernetesInventory
@@ -131,10 +132,18 @@ def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Ver
             verdict.not_checked.append(f'{output}: to read its Slurm, give the output a "scontrol" command')
 
 
+def _way_to_nodes(cluster: Cluster) -> KubernetesInventory:
+    """The default context may be another cluster's, so whatever the declaration says about access comes first."""
+    if isinstance(cluster.spec.inventory, KubernetesInventory):
+        return cluster.spec.inventory
+    sources = (source for source in cluster.spec.discovery if isinstance(source, NodeLabelsSource))
+    access = next((source.model_dump(include={"kubeconfig", "context"}) for source in sources), {})
+    return KubernetesInventory.model_validate({"source": "kubernetes", **access})
+
+
 def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> None:
     cluster, topology = approved.cluster, approved.topology
-    declared = cluster.spec.inventory
-    options = declared if isinstance(declared, KubernetesInventory) else KubernetesInventory(source="kubernetes")
+    options = _way_to_nodes(cluster)
     context = Context(cluster, approved.folder, cluster.paths.folder)
     if choices.nodes:
         options, context = options.model_copy(update={"file": (str(choices.nodes),)}), Context(cluster, Path(), "")

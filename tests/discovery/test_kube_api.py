@@ -138,3 +138,16 @@ def test_render_asks_the_cluster_nothing(fleet, server):
     server.requests.clear()
     fleet.run("render", "--check")
     assert server.requests == []
+
+
+def test_a_reply_over_the_limit_is_refused(fleet, server, monkeypatch):
+    monkeypatch.setattr(kube_api, "MOST_BYTES", 50)
+    assert "over the limit of 50 bytes" in refusal(fleet)
+
+
+def test_verify_reaches_the_cluster_that_a_label_source_names(fleet, server):
+    server.lists["/api/v1/nodes"] = [node(name, {"example.com/rack": "a"}) for name in NODES]
+    source = {"source": "nodeLabels", "tiers": ["example.com/rack"], "kubeconfig": "kubeconfig"}
+    fleet.declare(discovery=[source], outputs={"nfd": {}})
+    fleet.run("reconcile")
+    assert "fabric.topograph.run/tier-0" in fleet.run("verify", status=3).stdout
