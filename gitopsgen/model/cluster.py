@@ -13,6 +13,7 @@ from gitopsgen.model.label_sources import NodeLabelsSource
 from gitopsgen.model.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
 from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, Outputs
 from gitopsgen.model.questions import Question
+from gitopsgen.model.recipes import StackOptions
 from gitopsgen.model.slurm_options import SlurmFiles
 from gitopsgen.model.sources import AnyInventory, DiscoveredInventory
 
@@ -80,6 +81,7 @@ class Spec(Options):
     overrides: tuple[Override, ...] = Field((), description="People beat discovery.")
     guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
     outputs: Outputs = Field(description="What to render.")
+    stack: StackOptions | None = Field(None, description="The software that uses the topology. Needs `argocd`.")
     runner: Text = Field("ubuntu-latest", description="The GitHub Actions runner label that reaches this cluster.")
 
     @property

@@ -1,0 +1,43 @@
+"""A cluster's software stack, once its recipes are resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gitopsgen.model.recipes import Chart, Fact
+
+
+@dataclass(frozen=True)
+class StackComponent:
+    name: str
+    namespace: str
+    chart: Chart | None
+    manifests: Mapping[str, str]
+    """Text by path below recipes/."""
+    values: Mapping[str, Any]
+    values_from: str | None
+    needs: tuple[str, ...]
+    """Everything in this stack that must be there first."""
+    serves: tuple[str, ...]
+    generation: int
+    """0 for one that needs nothing, else one more than the latest that it needs."""
+    cascade: bool
+
+
+@dataclass(frozen=True)
+class Constraint:
+    fact: Fact
+    rule: str
+    where: str
+    """`file:line`."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    overlays: tuple[str, ...]
+    """In the order of merging."""
+    components: Mapping[str, StackComponent]
+    """By generation, then by name."""
+    constraints: tuple[Constraint, ...]
+    origins: Mapping[tuple[str, ...], str]
+    """The `file:line` that last set each value, by its path below `components`."""

@@ -1,0 +1,138 @@
+"""Reads the built-in recipes and the fleet's own, and checks that the names in them lead somewhere."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from gitopsgen import assets
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import located, yaml_input
+from gitopsgen.formats.names import is_dns_label
+from gitopsgen.formats.text import escaped
+from gitopsgen.model.outputs import Outputs
+from gitopsgen.model.recipes import Component, Overlay
+from gitopsgen.model.tree import UNREADABLE
+
+Spec = TypeVar("Spec", Component, Overlay)
+
+_RECIPE = re.compile(r"(components|overlays)/([^/]+)\.yaml")
+_OUTPUTS = [str(field.alias) for field in Outputs.model_fields.values()]
+
+
+@dataclass(frozen=True)
+class Recipe(Generic[Spec]):
+    spec: Spec
+    document: yaml_input.Document
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    components: dict[str, Recipe[Component]]
+    overlays: dict[str, Recipe[Overlay]]
+    files: Mapping[str, str]
+
+    def manifests(self, component: Component) -> dict[str, str]:
+        return {path: self.files[path] for path in map(posixpath.normpath, component.manifests)}
+
+    def unknown_component(self, name: str, where: str) -> Iterator[str]:
+        if name not in self.components:
+            yield f'{where}: unknown component "{name}"{suggestion(name, self.components)}'
+
+
+def load_catalogue(fleet_recipes: Mapping[str, str]) -> Catalogue:
+    own = {path: text for path, text in fleet_recipes.items() if not _is_aside(path)}
+    catalogue = Catalogue({}, {}, {**_built_in(assets.RECIPES), **own})
+    problems: list[str] = []
+    for path, text in sorted(catalogue.files.items()):
+        name = f"recipes/{escaped(path)}" if path in own else f"built-in recipes/{path}"
+        try:
+            if text == UNREADABLE:
+                raise InputError(f"{name}: this is a link, or not text. Put the file itself there.")
+            if (match := _RECIPE.fullmatch(path)) is None:
+                continue
+            if not is_dns_label(match[2]):
+                raise InputError(f'{name}: a recipe\'s name is up to 63 lower-case letters, digits and "-". Rename it.')
+            if match[1] == "components":
+                catalogue.components[match[2]] = _parsed(Component, text, name)
+            else:
+                catalogue.overlays[match[2]] = _parsed(Overlay, text, name)
+        except InputError as error:
+            problems += error.problems
+    # A file that did not load would make every mention of it an error too.
+    if problems := problems or [*_strays(catalogue, own), *_loose_components(catalogue), *_loose_overlays(catalogue)]:
+        raise InputError(*problems)
+    return catalogue
+
+
+def output_of(rendered_file: str) -> str:
+    return rendered_file.partition("/")[0]
+
+
+def _is_aside(path: str) -> bool:
+    return path.endswith((".md", "~")) or any(part.startswith(".") for part in path.split("/"))
+
+
+@cache
+def _built_in(folder: Path) -> dict[str, str]:
+    return {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in folder.rglob("*.yaml")}
+
+
+@cache
+def _parsed(model: type[Component | Overlay], text: str, name: str) -> Recipe[Any]:
+    document, problems = yaml_input.load_with_problems(text, name)
+    spec: Any = located.parse(model, document, problems)
+    return Recipe(spec, document)
+
+
+def _strays(catalogue: Catalogue, own: Mapping[str, str]) -> Iterator[str]:
+    used = {posixpath.normpath(path) for recipe in catalogue.components.values() for path in recipe.spec.manifests}
+    for path in sorted(own.keys() - used):
+        if not _RECIPE.fullmatch(path):
+            yield (
+                f"recipes/{escaped(path)}: nothing reads this file. Name it components/NAME.yaml or "
+                'overlays/NAME.yaml, list it under a component\'s "manifests", or remove it.'
+            )
+
+
+def _loose_components(catalogue: Catalogue) -> Iterator[str]:
+    for recipe in catalogue.components.values():
+        component, where = recipe.spec, recipe.document.where
+        for key, names in (("needs", component.needs), ("after", component.after)):
+            for index, name in enumerate(names):
+                yield from catalogue.unknown_component(name, where(key, index))
+        for index, output in enumerate(component.serves):
+            yield from _unknown_output(output, where("serves", index))
+        if component.values_from and _leaves(component.values_from):
+            yield f"{where('valuesFrom')}: valuesFrom must be a path below rendered/, such as slinky/values.yaml"
+        elif component.values_from:
+            yield from _unknown_output(output_of(component.values_from), where("valuesFrom"))
+        for index, path in enumerate(component.manifests):
+            if _leaves(path):
+                yield f'{where("manifests", index)}: "{path}" is outside recipes/. Move the file there.'
+            elif posixpath.normpath(path) not in catalogue.files:
+                others = [other for other in catalogue.files if not _RECIPE.fullmatch(other)]
+                yield f'{where("manifests", index)}: recipes/ has no file "{path}"{suggestion(path, others)}'
+
+
+def _loose_overlays(catalogue: Catalogue) -> Iterator[str]:
+    for recipe in catalogue.overlays.values():
+        overlay, where = recipe.spec, recipe.document.where
+        if overlay.base and overlay.base not in catalogue.overlays:
+            yield f'{where("base")}: unknown base "{overlay.base}"{suggestion(overlay.base, catalogue.overlays)}'
+        if overlay.criteria and overlay.criteria.output:
+            yield from _unknown_output(overlay.criteria.output, where("criteria", "output"))
+        for name in overlay.components:
+            yield from catalogue.unknown_component(name, where("components", name))
+
+
+def _leaves(path: str) -> bool:
+    return path.startswith("/") or ".." in path.split("/")
+
+
+def _unknown_output(name: str, where: str) -> Iterator[str]:
+    if name not in _OUTPUTS:
+        yield f'{where}: unknown output "{name}"{suggestion(name, _OUTPUTS)}'

@@ -1,0 +1,70 @@
+"""One component's settings: its defaults with every layer merged over them, and the line that set each."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats.merge import deep_merge
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.recipes import Component, StackOptions
+from gitopsgen.stack.catalogue import Recipe
+from gitopsgen.stack.layers import Keys, Layer, leaves
+
+
+@dataclass
+class Settings:
+    tree: dict[str, Any] = field(default_factory=dict)
+    _set_at: dict[Keys, str] = field(default_factory=dict)
+
+    def merge(self, over: Mapping[str, Any], where: Callable[..., str]) -> None:
+        self.tree = deep_merge(self.tree, over, pass_nulls=True)
+        for keys, _ in leaves(over):
+            # The maps above it too, since a null may have left one empty.
+            self._set_at |= {keys[:length]: where(*keys[:length]) for length in range(1, len(keys) + 1)}
+
+    def set(self, keys: Keys, value: Any, where: str) -> None:
+        for key in reversed(keys):
+            value = {key: value}
+        self.merge(value, lambda *_: where)
+
+    @property
+    def origins(self) -> dict[Keys, str]:
+        return {keys: self._set_at[keys] for keys, _ in leaves(self.tree)}
+
+
+def merged_settings(
+    name: str, recipe: Recipe[Component], layers: Sequence[Layer], cluster: Cluster, options: StackOptions
+) -> Settings:
+    component, where, settings = recipe.spec, recipe.document.where, Settings()
+    settings.merge({"namespace": component.namespace, "values": component.values}, where)
+    settings.set(("cascade",), options.cascade, cluster.where("stack", "cascade"))
+    if component.chart:
+        settings.set(("version",), component.chart.version, where("chart", "version"))
+    for layer in layers:
+        if layer is layers[-1]:
+            for path, value, origin in _scheduling(component, cluster, options):
+                settings.set(("values", *path.split(".")), value, origin)
+        own = layer.settings.get(name, {})
+        if not component.chart and (key := next((key for key in ("version", "values") if key in own), None)):
+            raise InputError(
+                f'{layer.where(name, key)}: {name} is plain manifests, not a chart, so it takes no "{key}". '
+                f"Remove that, or put your own recipes/{component.manifests[0]} in the fleet."
+            )
+        settings.merge(own, partial(layer.where, name))
+    return settings
+
+
+def _scheduling(component: Component, cluster: Cluster, options: StackOptions) -> Iterator[tuple[str, Any, str]]:
+    """A path in the chart's values, what goes there, and the line that says so."""
+    tolerated: dict[str, list[dict[str, Any]]] = {}
+    for kind, paths, nodes in (("system", component.system, options.system), ("gpu", component.gpu, options.gpu)):
+        for path in paths.node_selector if nodes.node_selector else ():
+            yield path, nodes.node_selector, cluster.where("stack", kind, "nodeSelector")
+        for path in paths.tolerations if nodes.tolerations else ():
+            # A DaemonSet for both kinds of node has its path under both, and needs the tolerations of both.
+            known = tolerated.get(path, [])
+            given = [toleration.model_dump(by_alias=True, exclude_none=True) for toleration in nodes.tolerations]
+            tolerated[path] = [*known, *(toleration for toleration in given if toleration not in known)]
+            yield path, tolerated[path], cluster.where("stack", kind, "tolerations")
