@@ -1,0 +1,11 @@
+description: Certificates for the webhooks of other components.
+chart:
+  repository: https://charts.jetstack.io
+  name: cert-manager
+  version: v1.17.2
+namespace: cert-manager
+values:
+  crds: {enabled: true}
+system:
+  nodeSelector: [nodeSelector, webhook.nodeSelector, cainjector.nodeSelector, startupapicheck.nodeSelector]
+  tolerations: [tolerations, webhook.tolerations, cainjector.tolerations, startupapicheck.tolerations]

@@ -1,0 +1,10 @@
+description: Kubeflow's distributed training jobs.
+chart:
+  repository: oci://ghcr.io/kubeflow/charts
+  name: kubeflow-trainer
+  version: 2.1.0
+namespace: kubeflow
+needs: [cert-manager, kube-prometheus-stack, gpu-operator]
+system:
+  nodeSelector: [manager.nodeSelector]
+  tolerations: [manager.tolerations]

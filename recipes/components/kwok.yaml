@@ -1,0 +1,9 @@
+description: Keeps simulated Nodes alive. Only for a test cluster, so no overlay brings it.
+chart:
+  repository: https://kwok.sigs.k8s.io/charts
+  name: kwok
+  version: 0.2.0
+namespace: kube-system
+system:
+  nodeSelector: [nodeSelector]
+  tolerations: [tolerations]

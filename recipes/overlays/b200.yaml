@@ -1,0 +1,3 @@
+description: B200 GPUs.
+base: blackwell
+criteria: {accelerator: b200}

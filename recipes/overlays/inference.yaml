@@ -1,0 +1,6 @@
+description: Model serving.
+base: base
+criteria: {intent: inference}
+constraints: {kubernetes: ">= 1.30"}
+components:
+  kgateway: {}

@@ -1,0 +1,5 @@
+description: Kubeflow Trainer.
+base: base
+criteria: {platform: kubeflow}
+components:
+  kubeflow-trainer: {}

@@ -1,0 +1,5 @@
+description: The scheduler that reads the kai output.
+base: base
+criteria: {output: kai}
+components:
+  kai-scheduler: {}

@@ -1,0 +1,5 @@
+description: The charts that read the slinky output.
+base: base
+criteria: {output: slinky}
+components:
+  slurm: {}

@@ -1,0 +1,5 @@
+description: Slurm on Kubernetes, by Slinky.
+base: base
+criteria: {platform: slurm}
+components:
+  slurm: {}
