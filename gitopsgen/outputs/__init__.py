@@ -5,6 +5,7 @@ from importlib import import_module
 
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.assembly import assemble
 from gitopsgen.outputs.parts import Part
@@ -25,9 +26,11 @@ OUTPUTS = {
 }
 
 
-def render(cluster: Cluster, topology: Topology, fleet_templates: Mapping[str, str]) -> dict[str, str]:
+def render(
+    cluster: Cluster, topology: Topology, fleet_templates: Mapping[str, str], stack: Stack | None = None
+) -> dict[str, str]:
     """Text by path below rendered/. `fleet_templates` has the fleet's own, by path below templates/."""
-    scene = Scene(cluster, topology, Templates(fleet_templates))
+    scene = Scene(cluster, topology, Templates(fleet_templates), stack)
     if problems := list(scene.templates.misnamed()):
         raise InputError(*problems)
     parts: list[Part] = []

@@ -11,19 +11,28 @@ from gitopsgen.outputs.scene import Scene
 def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool], scene: Scene) -> Iterator[File]:
     """`folders` says for each output and shard whether it has any object."""
     cluster = scene.cluster
+    components = list(scene.stack.components.values()) if scene.stack else []
     for (output, shard), has_objects in folders.items():
         stem = f"{output.lower()}-{shard}"
         is_policy = output == node_labels.OUTPUT and shard == node_labels.POLICY_SHARD
         holds_nodes = output == node_labels.OUTPUT and not is_policy
+        # The policy must be there before the Nodes, and Slinky refuses a Controller without its ConfigMap.
+        wave = -1 if is_policy or output == "slinky" else 0
+        served = [item.generation + 1 for item in components if output in item.serves]
+        target = destination(options, cluster.name)
+        if components and output == "slinky" and (slinky := cluster.spec.outputs.slinky):
+            # The ConfigMap comes before the chart that would create its namespace.
+            target["namespace"] = slinky.namespace
         text = scene.templates.document(
             "argocd/application.yaml.j2",
             name=f"{cluster.name}-{stem}",
             cluster=cluster.name,
             argocd=options,
-            destination=destination(options, cluster.name),
+            destination=target,
             path=f"{cluster.paths.rendered}/manifests/{output}/{shard}",
-            # The policy must be there before the Nodes, and Slinky refuses a Controller without its ConfigMap.
-            wave=-1 if is_policy or output == "slinky" else 0,
+            wave=max(served, default=wave),
+            # Without a health check for Applications, the first sync can come before the CRDs.
+            retries=bool(served),
             holds_nodes=holds_nodes,
             # The policy guards Nodes that outlive their Application, so it outlives its own.
             cascade=options.cascade and output != node_labels.OUTPUT,

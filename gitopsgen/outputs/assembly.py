@@ -8,6 +8,7 @@ from gitopsgen.outputs.argocd import applications
 from gitopsgen.outputs.node_labels import node_manifests
 from gitopsgen.outputs.parts import File, Manifest, NodePatch, Part
 from gitopsgen.outputs.scene import Scene
+from gitopsgen.outputs.stack import stack_files
 
 _HEADER = "# Written by gitopsgen. Edit cluster.yaml instead.\n"
 _EMPTY = "# This shard has no objects. It stays, so that Argo CD prunes the last ones.\n"
@@ -29,6 +30,8 @@ def assemble(parts: Sequence[Part], scene: Scene) -> dict[str, str]:
     files += [File(f"manifests/{'/'.join(folder)}/empty.yaml", _EMPTY) for folder, used in folders.items() if not used]
     if outputs.argocd:
         files += applications(outputs.argocd, folders, scene)
+        if scene.stack:
+            files += stack_files(scene.stack, outputs.argocd, {file.path for file in files}, scene)
     files.append(File("README.md", _readme(scene)))
 
     texts = defaultdict(list)

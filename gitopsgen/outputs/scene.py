@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, LabelOptions
 from gitopsgen.model.questions import Question
+from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.templates import Templates
 
@@ -27,6 +28,7 @@ class Scene:
     cluster: Cluster
     topology: Topology
     templates: Templates
+    stack: Stack | None = None
 
     @cached_property
     def label_options(self) -> LabelOptions:

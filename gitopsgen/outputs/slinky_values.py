@@ -1,6 +1,5 @@
 """The values for Slinky's `slurm` chart. Whatever the declaration leaves unsaid keeps the chart's default."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,11 +10,10 @@ from gitopsgen.formats.yaml_strict import quote
 from gitopsgen.model.options import Options
 from gitopsgen.model.slinky_chart import Controller, LoginSet, NodeSet, Partition, Pods, PodsWithVolumes
 from gitopsgen.model.slinky_options import SlinkyOutput
+from gitopsgen.outputs.helm_values import helm_values
 from gitopsgen.outputs.scene import Scene
 
 Values = dict[str, Any]
-
-_PLAIN_KEY = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)\Z)[a-z][a-z0-9._/-]*", re.IGNORECASE | re.ASCII)
 
 
 def chart_values(options: SlinkyOutput) -> Values:
@@ -68,7 +66,7 @@ def values_text(values: Values, scene: Scene) -> str:
         values = deep_merge(values, patch)
     if "extraObjects" in values:
         values = values | {"extraObjects": _past_tpl(values["extraObjects"])}
-    return scene.templates.render("slinky/values.yaml.j2", values=values, as_key=_as_key, fits_block=_fits_block)
+    return helm_values("slinky/values.yaml.j2", values, scene)
 
 
 def _own_file(values: Values) -> str:
@@ -160,15 +158,3 @@ def _past_tpl(value: Any) -> Any:
     if isinstance(value, list):
         return [_past_tpl(item) for item in value]
     return value.replace("{{", "{{`{{`}}") if isinstance(value, str) else value
-
-
-def _as_key(key: str) -> str:
-    return key if _PLAIN_KEY.fullmatch(key) else quote(key)
-
-
-def _fits_block(value: Any) -> bool:
-    """Whether a block scalar gives back exactly this text."""
-    if not isinstance(value, str) or not value.endswith("\n") or value.startswith((" ", "\n")):
-        return False
-    lines = value[:-1].split("\n")
-    return bool(lines[-1].strip()) and all(line.isprintable() for line in lines)

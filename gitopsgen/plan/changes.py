@@ -8,6 +8,7 @@ from typing import Literal
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.topology import NOWHERE, Group, Place, Settlement, Topology
 from gitopsgen.model.tree import Files
+from gitopsgen.plan.components import ComponentChange, application_field, compare_components
 
 ChangeKind = Literal["removed", "moved", "added", "extended"]
 CHANGE_KINDS: tuple[ChangeKind, ...] = ("added", "removed", "moved", "extended")
@@ -46,6 +47,7 @@ class FileChanges:
     changed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     applications_gone: tuple[Application, ...] = ()
+    components: tuple[ComponentChange, ...] = ()
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -112,8 +114,13 @@ def compare_files(old: Files, new: Files) -> FileChanges:
         tuple(sorted(new.keys() - old.keys())),
         tuple(sorted(path for path in old.keys() & new.keys() if old[path] != new[path])),
         removed,
-        tuple(Application(f"{path[1]}-{path[2]}", _CASCADE in old[path[0]]) for path in applications),
+        tuple(_application(old[path[0]], f"{path[1]}-{path[2]}") for path in applications),
+        compare_components(old, new),
     )
+
+
+def _application(text: str, likely_name: str) -> Application:
+    return Application(application_field(text, "metadata", "name") or likely_name, _CASCADE in text)
 
 
 def _renames(before: Topology, after: Topology) -> tuple[Rename, ...]:

@@ -17,7 +17,7 @@ _IMMUTABLE = (
 
 
 def consequences(plan: Plan) -> list[str]:
-    kinds = (_scope, _slurm, _dynamic_nodes, _retired_names, _replaced_objects, _argocd)
+    kinds = (_scope, _slurm, _dynamic_nodes, _retired_names, _replaced_objects, _moved_components, _argocd)
     return [sentence for kind in kinds for sentence in kind(plan)]
 
 
@@ -32,7 +32,7 @@ def _scope(plan: Plan) -> Iterator[str]:
         yield "The depth changes, so workloads and scheduler levels that name a tier's label may need an edit."
     if plan.fate == "added" and not plan.files.paths:
         yield "It is pending discovery: `gitopsgen reconcile` makes its lock and files."
-    if plan.declaration_edited and not (plan.changes or plan.renames or plan.fate):
+    if plan.declaration_edited and not (plan.changes or plan.renames or plan.fate or plan.files.components):
         effect = "only the files listed" if plan.files.paths else "no generated file"
         yield f"The edit to `cluster.yaml` comes with a change to {effect}."
 
@@ -92,6 +92,12 @@ def _replaced_objects(plan: Plan) -> Iterator[str]:
         )
         if old and new:
             yield f"{noun} is immutable, so {_named(new)} replaces {_named(old)}. {advice}"
+
+
+def _moved_components(plan: Plan) -> Iterator[str]:
+    pairs = ((item.name, item.before, item.after) for item in plan.files.components)
+    if moved := [name for name, old, new in pairs if old and new and old.namespace not in (None, new.namespace)]:
+        yield f"A new namespace reinstalls {_named(moved)}: Argo CD prunes what is in the old one."
 
 
 def _argocd(plan: Plan) -> Iterator[str]:

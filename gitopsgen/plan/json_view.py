@@ -36,6 +36,16 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "findings": [asdict(finding) for finding in plan.findings],
         "consequences": consequences(plan),
         "files": {"added": plan.files.added, "changed": plan.files.changed, "removed": plan.files.removed},
+        "components": [
+            {
+                "name": item.name,
+                "kind": item.kind,
+                "before": item.before and asdict(item.before),
+                "after": item.after and asdict(item.after),
+                "contentChanged": item.content_changed,
+            }
+            for item in plan.files.components
+        ],
         "applicationsGone": [asdict(application) for application in plan.files.applications_gone],
     }
 

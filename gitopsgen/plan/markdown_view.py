@@ -6,7 +6,7 @@ from gitopsgen.plan.change_picture import change_picture
 from gitopsgen.plan.changes import Plan
 from gitopsgen.plan.consequences import consequences, large_sentence
 from gitopsgen.plan.text_view import laid_out, notice_room
-from gitopsgen.plan.wording import change_rows, file_rows, headline, notice_rows, shape
+from gitopsgen.plan.wording import detail_rows, headline, notice_rows, shape
 
 _ALL = "--format json"
 _DETAIL = ((200, 40), (100, 40), (40, 20), (10, 10), (3, 0), (0, 0))
@@ -42,7 +42,7 @@ def _effects(plan: Plan) -> list[str]:
 
 
 def _details(plan: Plan, most_rows: int, most_boxes: int) -> list[list[str]]:
-    lines = laid_out(change_rows(plan) or file_rows(plan), _ALL, most_rows)
+    lines = laid_out(detail_rows(plan), _ALL, most_rows)
     picture = _picture(plan, most_boxes)
     used = _joined([*_opening(plan), _effects(plan), fenced("diff", lines), *picture]).count("\n")
     lines += laid_out(notice_rows(plan), _ALL, min(most_rows, notice_room(plan, used)))

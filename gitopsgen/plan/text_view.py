@@ -6,7 +6,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import one_line, unlinked
 from gitopsgen.plan.changes import Plan
 from gitopsgen.plan.consequences import consequences
-from gitopsgen.plan.wording import Row, change_rows, file_rows, headline, notice_rows, shape
+from gitopsgen.plan.wording import Row, detail_rows, headline, notice_rows, shape
 
 _MOST_ROWS = 40
 _FEWEST_NOTICES = 3
@@ -46,7 +46,7 @@ def laid_out(rows: list[Row], where_all_are: str, most: int = _MOST_ROWS) -> lis
 
 
 def _details(plan: Plan, where_all_are: str) -> list[str]:
-    return laid_out(change_rows(plan) or file_rows(plan), where_all_are)
+    return laid_out(detail_rows(plan), where_all_are)
 
 
 def _closing(plan: Plan) -> list[str]:

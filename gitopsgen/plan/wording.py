@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gitopsgen.formats.text import counted
 from gitopsgen.model.topology import Group, Place, Topology
 from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
+from gitopsgen.plan.components import COMPONENT_KINDS, ComponentChange, Release, component_of
 
-_SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~"}
+_SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~", "changed": "~"}
 _NOUNS = {"group": "group", "domain": "domain", "subDomain": "sub-domain"}
 _PAST = {"extended": "given a domain or path"}
 _MOST_DOMAIN_ROWS = 4
@@ -30,11 +31,19 @@ def headline(plan: Plan) -> str:
         parts.append(f"{counted(len(plan.renames), 'name')} changed")
     if plan.depth_changes:
         parts.append(f"depth {plan.before.depth} -> {plan.after.depth}")
+    for fate in COMPONENT_KINDS:
+        if count := sum(change.kind == fate for change in plan.files.components):
+            parts.append(f"{counted(count, 'component')} {fate}")
     if plan.fate:
         parts.insert(0, f"cluster {plan.fate}{f' from {plan.former_name}' if plan.former_name else ''}")
     if not parts and plan.has_changes:
         parts.append(f"{counted(len(plan.files.paths), 'file')} changed, no node moved")
     return ", ".join(parts) or "no change"
+
+
+def detail_rows(plan: Plan) -> list[Row]:
+    rows = [Row(_SIGNS[change.kind], (), _component_text(change)) for change in plan.files.components]
+    return rows + (change_rows(plan) or file_rows(plan))
 
 
 def change_rows(plan: Plan) -> list[Row]:
@@ -51,9 +60,13 @@ def change_rows(plan: Plan) -> list[Row]:
 
 
 def file_rows(plan: Plan) -> list[Row]:
-    """A few files by name, and many by folder."""
-    signed = (("+", plan.files.added), ("~", plan.files.changed), ("-", plan.files.removed))
-    if len(plan.files.paths) <= _MOST_FILES:
+    """A few files by name, and many by folder. A component's row stands for its files."""
+    told = {change.name for change in plan.files.components}
+    signed = [
+        (sign, [path for path in paths if component_of(path) not in told])
+        for sign, paths in (("+", plan.files.added), ("~", plan.files.changed), ("-", plan.files.removed))
+    ]
+    if sum(len(paths) for _, paths in signed) <= _MOST_FILES:
         return [Row(sign, (), path) for sign, paths in signed for path in paths]
     rows = []
     for sign, paths in signed:
@@ -145,3 +158,22 @@ def _move_text(old: Place, new: Place) -> str:
 def _group_text(group: Group) -> str:
     noun = f"tier-{group.tier} group" if group.tier else _NOUNS[group.kind]
     return f"{noun} {group.name}{f' under {group.parent}' if group.parent else ''}"
+
+
+def _component_text(change: ComponentChange) -> str:
+    old, new = change.before, change.after
+    if not (old and new):
+        release = old or new or Release()
+        name = " ".join(filter(None, (change.name, release.version)))
+        return f"{name} is installed in {release.namespace}" if new else f"{name} leaves the stack"
+    aspects = (
+        ("version", old.version, new.version),
+        ("chart", old.chart, new.chart),
+        ("namespace", old.namespace, new.namespace),
+    )
+    parts = [f"{noun} {was or '(none)'} -> {now or '(none)'}" for noun, was, now in aspects if was != now]
+    if old.cascades != new.cascades:
+        parts.append(f"cascade is now {'on' if new.cascades else 'off'}")
+    if change.content_changed:
+        parts.append("values change" if new.chart else "manifests change")
+    return f"{change.name}: {'; '.join(parts) or 'its Application changes'}"

@@ -12,10 +12,11 @@ from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems
 from gitopsgen.validation.slinky import slinky_problems
 from gitopsgen.validation.slurm import slurm_problems
+from gitopsgen.validation.stack import values_problems
 
 _OBJECT_FOLDERS = ("manifests/", "argocd/", "kwok/")
 _PLACE = re.compile(r"^\S+:\d+: ([A-Z]\w+ \S+: )?")
-_NEXT = "Fix the cause in cluster.yaml, its input files or templates/. `gitopsgen render` undoes hand edits."
+_NEXT = "Fix the cause in cluster.yaml, its input files, recipes/ or templates/. `gitopsgen render` undoes hand edits."
 
 
 def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
@@ -29,13 +30,15 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
                 problems += objects.file_problems(path, text)
             elif path.startswith("slurm/"):
                 problems += slurm_problems(text, name, cluster.spec.outputs.slurm or SlurmOutput())
+            elif path.startswith("stack/"):
+                problems += values_problems(text, name)
             elif path == "graph.json":
                 problems += _graph_problems(text, name)
         except InputError as error:
             problems += error.problems
     problems += objects.size_problems()
     problems += slinky_problems(cluster, files)
-    if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None)):
+    if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None, files)):
         raise RenderError(*_once_each(problems), _NEXT)
 
 

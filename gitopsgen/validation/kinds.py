@@ -21,6 +21,11 @@ class Kind(NamedTuple):
 def metadata_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
     if not names.is_dns_subdomain(metadata["name"]):
         yield 'a Kubernetes name has only lower-case letters, digits, "." and "-"'
+    yield from tag_problems(metadata)
+
+
+def tag_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
+    """The namespace, labels and annotations."""
     if "namespace" in metadata and not names.is_dns_label(metadata["namespace"]):
         yield f'"{metadata["namespace"]}" is not a valid namespace'
     yield from label_problems(metadata.get("labels", {}))

@@ -1,7 +1,7 @@
 """Checks files of Kubernetes objects: each object, and what they add up to in an Application."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from gitopsgen.formats import yaml_strict
@@ -9,6 +9,7 @@ from gitopsgen.formats.text import line_at
 from gitopsgen.validation.kinds import HYPER_NODE, KINDS, KUEUE_TOPOLOGY, RESOURCE_FLAVOR, kwok_node, metadata_problems
 from gitopsgen.validation.schedulers import flavor_reference_problems, forest_problems
 from gitopsgen.validation.schemas import schema_problems
+from gitopsgen.validation.stack import MANIFESTS, chart_problems, plain_object_problems
 
 MOST_OBJECTS = 2000  # An Application's status lists each, and must fit in etcd.
 MOST_BYTES = 8_000_000  # Argo CD reads 10 MB of a folder.
@@ -25,6 +26,7 @@ class ObjectChecker:
         self._objects: Counter[str] = Counter()
         self._bytes: Counter[str] = Counter()
         self._synced_by: defaultdict[str, list[str]] = defaultdict(list)
+        self._charts: list[tuple[str, Any]] = []
         self._policies: set[str] = set()
         self._bound: set[str] = set()
         self._linked: dict[tuple[str, str], dict[str, tuple[str, Any]]] = {
@@ -34,7 +36,9 @@ class ObjectChecker:
     def file_problems(self, path: str, text: str) -> Iterator[str]:
         name, folder = f"{self._rendered}/{path}", path.rpartition("/")[0]
         if not path.endswith(".yaml") or path.endswith(("/kustomization.yaml", "/Chart.yaml")):
-            yield f"{name}:1: this file would change how Argo CD reads the folder. `gitopsgen render` removes it."
+            is_copy = path.startswith(MANIFESTS)
+            advice = "A component takes plain manifests only." if is_copy else "`gitopsgen render` removes it."
+            yield f"{name}:1: this file would change how Argo CD reads the folder. {advice}"
             return
         if _SKIP_MARKER in text:
             yield f"{name}:{line_at(text, text.index(_SKIP_MARKER))}: Argo CD skips a file that holds {_SKIP_MARKER}"
@@ -48,7 +52,7 @@ class ObjectChecker:
             if size > MOST_OBJECT_BYTES and len(yaml_strict.quote(document).encode()) > MOST_OBJECT_BYTES:
                 yield f"{where}: the object is larger than the {MOST_OBJECT_BYTES:,} bytes that Kubernetes stores"
 
-    def wiring_problems(self, has_applications: bool) -> Iterator[str]:
+    def wiring_problems(self, has_applications: bool, files: Collection[str]) -> Iterator[str]:
         """What no one object shows. It means something only once every object has passed."""
         shards = [f"{self._rendered}/{folder}" for folder in self._objects if folder.startswith("manifests/")]
         for path, (first, *others) in self._synced_by.items():
@@ -62,6 +66,7 @@ class ObjectChecker:
             yield from (f"{shard}: no Application syncs it" for shard in shards if shard not in self._synced_by)
         if any(folder.startswith(_NODE_FOLDERS) for folder in self._objects) and not self._policies & self._bound:
             yield f"{self._rendered}/{_POLICY_FOLDER}: real Nodes need the admission policy and a binding that names it"
+        yield from chart_problems(self._charts, files, self._rendered)
         yield from flavor_reference_problems(self._linked[RESOURCE_FLAVOR], self._linked[KUEUE_TOPOLOGY])
         yield from forest_problems(self._linked[HYPER_NODE])
 
@@ -76,6 +81,8 @@ class ObjectChecker:
     def _object_problems(self, path: str, document: Any, where: str) -> list[str]:
         if not isinstance(document, dict):
             return ["this is not a Kubernetes object"]
+        if path.startswith(MANIFESTS):
+            return plain_object_problems(document) or self._repeats(path.rpartition("/")[0], document, where)
         area = path.partition("/")[0]
         api_version, kind_name = str(document.get("apiVersion")), str(document.get("kind"))
         kind = kwok_node if area == "kwok" else KINDS.get((api_version, kind_name))
@@ -87,12 +94,9 @@ class ObjectChecker:
             return problems
         metadata = document["metadata"]
         problems = [*metadata_problems(metadata), *kind.rules(document)]
-        first = self._seen.setdefault(
-            (area, api_version, kind_name, metadata.get("namespace"), metadata["name"]), where
-        )
-        if first != where:
-            problems.append(f"it is also defined at {first}")
-        if kind_name == "Application":
+        if kind_name == "Application" and "sources" in document["spec"]:
+            self._charts.append((where, document["spec"]["sources"]))
+        elif kind_name == "Application":
             self._synced_by[document["spec"]["source"]["path"]].append(where)
         elif kind_name == "ValidatingAdmissionPolicy":
             self._policies.add(metadata["name"])
@@ -100,7 +104,14 @@ class ObjectChecker:
             self._bound.add(document["spec"]["policyName"])
         elif (api_version, kind_name) in self._linked:
             self._linked[api_version, kind_name][metadata["name"]] = (where, document)
-        return [f"{kind_name} {metadata['name']}: {problem}" for problem in problems]
+        named = [f"{kind_name} {metadata['name']}: {problem}" for problem in problems]
+        return named + self._repeats(area, document, where)
+
+    def _repeats(self, scope: str, document: Any, where: str) -> list[str]:
+        kind, metadata = document["kind"], document["metadata"]
+        key = (scope, document["apiVersion"], kind, metadata.get("namespace"), metadata["name"])
+        first = self._seen.setdefault(key, where)
+        return [] if first == where else [f"{kind} {metadata['name']}: it is also defined at {first}"]
 
 
 def _holds_nodes(path: str) -> bool:

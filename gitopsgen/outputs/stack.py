@@ -1,0 +1,70 @@
+"""A cluster's stack: each component's Application, and its Helm values or plain manifests."""
+
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats import yaml_strict
+from gitopsgen.formats.names import object_name
+from gitopsgen.formats.slinky_values import VALUES_FILE
+from gitopsgen.model.outputs import ArgocdOutput
+from gitopsgen.model.stack import Stack, StackComponent
+from gitopsgen.outputs.argocd import destination
+from gitopsgen.outputs.helm_values import helm_values
+from gitopsgen.outputs.parts import File
+from gitopsgen.outputs.scene import Scene
+
+
+def stack_files(stack: Stack, options: ArgocdOutput, rendered: Collection[str], scene: Scene) -> Iterator[File]:
+    """`rendered` has the paths of the outputs' files, which a component may read as values."""
+    if problems := list(_namespace_problems(stack, scene)):
+        raise InputError(*problems)
+    cluster, root = scene.cluster.name, scene.cluster.paths.rendered
+    for component in stack.components.values():
+        own, folder = f"stack/{component.name}/values.yaml", f"manifests/stack/{component.name}"
+        if component.chart:
+            yield File(own, helm_values("stack/values.yaml.j2", component.values, scene))
+        yield from _manifests(component, folder)
+        value_files = [own, component.values_from] if component.values_from in rendered else [own]
+        text = scene.templates.document(
+            "argocd/component.yaml.j2",
+            # Neither name can hold a dot. With a dash, a-b's component c would be a's component b-c.
+            name=object_name(f"{cluster}.{component.name}"),
+            cluster=cluster,
+            component=component,
+            argocd=options,
+            destination=destination(options, cluster) | {"namespace": component.namespace},
+            # With the scheme, Argo CD reads the URL as one OCI artifact instead of as a repository of charts.
+            repository=component.chart and component.chart.repository.removeprefix("oci://").rstrip("/"),
+            value_files=[f"{root}/{file}" for file in value_files],
+            path=f"{root}/{folder}",
+        )
+        yield File(f"argocd/stack-{component.name}.yaml", text)
+
+
+def _manifests(component: StackComponent, folder: str) -> Iterator[File]:
+    """Argo CD reads one folder, so files of one name from several are joined."""
+    for path, text in component.manifests.items():
+        # Read here too, so that a fault is reported in the file that a person can edit.
+        if not yaml_strict.load_all(text, f"recipes/{path}"):
+            raise InputError(f"recipes/{path}:1: it holds no object. Add one, or take it out of {component.name}.")
+        name = object_name(PurePosixPath(path).stem, 80)
+        body = text.removeprefix("---\n").removesuffix("\n")
+        yield File(f"{folder}/{name}.yaml", f"---\n# From recipes/{path}\n{body}\n")
+
+
+def _namespace_problems(stack: Stack, scene: Scene) -> Iterator[str]:
+    """NFD and Slinky look only in their own namespace, and Argo CD would stay green."""
+    nfd, slinky = scene.cluster.spec.outputs.nfd, scene.cluster.spec.outputs.slinky
+    components = stack.components.values()
+    pairs = (
+        ("nfd", nfd if nfd and nfd.mode == "features" else None, [item for item in components if "nfd" in item.serves]),
+        ("slinky", slinky, [item for item in components if item.values_from == VALUES_FILE]),
+    )
+    for output, options, readers in pairs:
+        if options and readers and all(item.namespace != options.namespace for item in readers):
+            yield (
+                f"{scene.cluster.where('outputs', output, 'namespace')}: the output {output} is for the namespace "
+                f'"{options.namespace}", but the stack installs {readers[-1].name} in "{readers[-1].namespace}". Give '
+                f"outputs.{output}.namespace and stack.components.{readers[-1].name}.namespace the same value."
+            )

@@ -1,0 +1,74 @@
+"""What happens to a stack's components, read from their files, so that any two revisions compare."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gitopsgen.errors import InputError
+from gitopsgen.formats import yaml_strict
+from gitopsgen.model.tree import Files
+
+_FILE = re.compile(r"clusters/[^/]+/rendered/(?:argocd/stack-([^/]+)\.yaml|(?:manifests/)?stack/([^/]+)/.+)")
+
+ComponentKind = Literal["added", "removed", "changed"]
+COMPONENT_KINDS: tuple[ComponentKind, ...] = ("added", "removed", "changed")
+
+
+@dataclass(frozen=True)
+class Release:
+    """What an Application installs. Plain manifests have no chart or version."""
+
+    namespace: str | None = None
+    chart: str | None = None
+    version: str | None = None
+    cascades: bool = False
+
+
+@dataclass(frozen=True)
+class ComponentChange:
+    name: str
+    kind: ComponentKind
+    before: Release | None
+    after: Release | None
+    content_changed: bool
+    """Its values or manifests."""
+
+
+def component_of(path: str) -> str | None:
+    return (found[1] or found[2]) if (found := _FILE.fullmatch(path)) else None
+
+
+def compare_components(old: Files, new: Files) -> tuple[ComponentChange, ...]:
+    touched = defaultdict(list)
+    for path in old.keys() | new.keys():
+        if old.get(path) != new.get(path) and (name := component_of(path)):
+            touched[name, path.partition("/rendered/")[0]].append(path)
+    changes = []
+    for (name, folder), paths in sorted(touched.items()):
+        application = f"{folder}/rendered/argocd/stack-{name}.yaml"
+        before, after = (_release(files[application]) if application in files else None for files in (old, new))
+        if before or after:
+            kind: ComponentKind = "changed" if before and after else "added" if after else "removed"
+            changes.append(ComponentChange(name, kind, before, after, paths != [application]))
+    return tuple(changes)
+
+
+def application_field(text: str, *location: str | int) -> str | None:
+    """None also for a file that a hand edit broke, which must not block the commit that repairs it."""
+    with suppress(InputError, LookupError, TypeError):
+        value: Any = yaml_strict.load_all(text, "")[0][1]
+        for key in location:
+            value = value[key]
+        return str(value)
+    return None
+
+
+def _release(text: str) -> Release:
+    repository, chart, version = (
+        application_field(text, "spec", "sources", 0, key) for key in ("repoURL", "chart", "targetRevision")
+    )
+    cascades = application_field(text, "metadata", "finalizers", 0) is not None
+    namespace = application_field(text, "spec", "destination", "namespace")
+    return Release(namespace, chart and f"{repository}/{chart}", version, cascades)
