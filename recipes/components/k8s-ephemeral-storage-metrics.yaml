@@ -5,9 +5,6 @@ chart:
   version: 1.19.2
 namespace: monitoring
 needs: [kube-prometheus-stack]
-values:
-  # One pod asks every kubelet; the default is a pod on each node.
-  deploy_type: Deployment
 system:
   nodeSelector: [nodeSelector]
   tolerations: [tolerations]

@@ -5,6 +5,7 @@ chart:
   version: 0.19.2
 namespace: kueue-system
 serves: [kueue]
+constraints: {kubernetes: ">= 1.29"}
 system:
   nodeSelector: [controllerManager.nodeSelector]
   tolerations: [controllerManager.tolerations]

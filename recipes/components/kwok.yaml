@@ -2,7 +2,7 @@ description: Keeps simulated Nodes alive. Only for a test cluster, so no overlay
 chart:
   repository: https://kwok.sigs.k8s.io/charts
   name: kwok
-  version: 0.2.0
+  version: 0.3.0
 namespace: kube-system
 system:
   nodeSelector: [nodeSelector]

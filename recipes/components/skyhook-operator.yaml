@@ -4,3 +4,7 @@ chart:
   name: skyhook-operator
   version: v0.14.0
 namespace: skyhook
+constraints: {kubernetes: ">= 1.30"}
+system:
+  nodeSelector: [controllerManager.selectors]
+  tolerations: [controllerManager.tolerations]

@@ -1,7 +1,6 @@
-description: Container-Optimized OS, where Google's installer owns the driver.
+description: GKE on Container-Optimized OS, where Google's installer owns the driver.
 base: gke
 criteria: {service: gke, os: cos}
-constraints: {os: cos}
 components:
   gpu-operator:
     values:

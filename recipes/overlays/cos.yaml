@@ -1,0 +1,4 @@
+description: Container-Optimized OS nodes.
+base: base
+criteria: {os: cos}
+constraints: {os: cos}
