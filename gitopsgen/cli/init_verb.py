@@ -15,6 +15,12 @@ from gitopsgen.cli import options
     metavar="HOSTLIST",
     help="The inventory. Default: every host that the source names.",
 )
+@click.option(
+    "--node-list",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Saved `kubectl get nodes -o json`: the inventory, and what a stack is proposed from.",
+)
 @click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
 @click.option(
     "--gitopsgen-url", metavar="URL@REF", help="The gitopsgen that the workflows install. Default: the running one."
@@ -25,6 +31,7 @@ def command(
     source: str,
     file: Path | None,
     nodes: str | None,
+    node_list: Path | None,
     repo_url: str | None,
     gitopsgen_url: str | None,
     repo: Path | None,
@@ -36,7 +43,7 @@ def command(
     from gitopsgen.tasks.scaffold import init_cluster
 
     root = repo or options.open_checkout(None).root
-    written, steps = init_cluster(root, name, source, file, nodes, repo_url, gitopsgen_url)
+    written, steps = init_cluster(root, name, source, file, nodes, repo_url, gitopsgen_url, node_list)
     for path in written:
         click.echo(f"wrote {path}")
     for step in steps:

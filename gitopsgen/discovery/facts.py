@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.kube_objects import Node
 from gitopsgen.discovery.slurm_inventory import read_partitions
 from gitopsgen.discovery.slurmd_pods import slurm_names
 from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.model.lock import Facts, Lock
-from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.observation import Finding, Observation, Software
 from gitopsgen.model.questions import Question
 from gitopsgen.model.sources import KubernetesInventory, SlurmInventory
 
@@ -33,8 +34,20 @@ def with_facts(observed: Observation, context: Context, lock: Lock) -> Observati
                 message = f"no pod matches {question.key} here; a node keeps its last Slurm name, or is left out"
                 findings.append(Finding("no-pod", message, podless))
     observed = replace(observed, facts=facts, findings=tuple(findings))
+    if stack := context.cluster.spec.stack:
+        observed = replace(observed, software=software_of(nodes, stack.gpu.node_selector))
     asked = [question for question in questions if question.kind == "partition"]
     return _with_partitions(observed, asked, context, by_slurm_name) if asked else observed
+
+
+def software_of(nodes: Iterable[Node], gpu_selector: Mapping[str, str]) -> dict[str, Software]:
+    return {
+        node.name: Software(
+            node.kubelet_version or "", node.os_image or "", node.kernel_version or "", node.matches(gpu_selector)
+        )
+        for node in nodes
+        if not node.simulated and not node.ghost
+    }
 
 
 def _with_partitions(

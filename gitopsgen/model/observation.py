@@ -37,6 +37,16 @@ class SeenBlocks(NamedTuple):
     sizes: tuple[int, ...]
 
 
+class Software(NamedTuple):
+    """What a Node says that it runs, in its vendor's words; empty where it does not say."""
+
+    kubelet: str
+    os_image: str
+    kernel: str
+    is_gpu_node: bool
+    """It matches `stack.gpu.nodeSelector`, or there is none."""
+
+
 @dataclass(frozen=True)
 class Observation:
     """Everything is keyed by the inventory's node names."""
@@ -55,3 +65,5 @@ class Observation:
     blocks: SeenBlocks | None = None
     outside_slurm: frozenset[str] = frozenset()
     """Listed nodes that sinfo shows in no partition at all, so that it says nothing about them."""
+    software: Mapping[str, Software] | None = None
+    """Of the real Nodes of a `kubernetes` inventory; None if nobody asked."""

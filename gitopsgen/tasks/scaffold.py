@@ -5,14 +5,16 @@ from pathlib import Path
 
 from gitopsgen.declaration import cluster_names, parse_cluster
 from gitopsgen.discovery import SOURCES
+from gitopsgen.discovery.kube_objects import Node, parse_saved
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
 from gitopsgen.outputs.templates import Templates
-from gitopsgen.publish.checkout import fleet_templates
+from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.publish.git import Repository
 from gitopsgen.publish.work_tree import WorkTree
 from gitopsgen.tasks.pin import PIN, Pin, given_pin, installed_pin
+from gitopsgen.tasks.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
 from gitopsgen.tasks.workflows import workflow_files
 
 BOOTSTRAP = "bootstrap.yaml"
@@ -66,21 +68,43 @@ def init_cluster(
     nodes: str | None,
     repo_url: str | None,
     gitopsgen_url: str | None = None,
+    node_list: Path | None = None,
 ) -> tuple[list[str], list[str]]:
     """The files that it wrote, and what is left for the user to do."""
     if source not in SOURCES:
         raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
+    if nodes and node_list:
+        raise InputError("--nodes and --node-list each give the inventory. Choose one.")
     scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
     inputs = _inputs(scaffold.work, scaffold.paths, source, file, scaffold.templates)
-    text = scaffold.templates.render(
-        "init/cluster.yaml.j2",
-        name=name,
-        source=source,
-        file=next(iter(inputs), None),
-        nodes=nodes,
-        repo_url=scaffold.repo_url,
-    )
-    return scaffold.write(text, inputs)
+    reply = next(iter(inputs), None)
+    inventory, listed = None, []
+    if node_list:
+        [(inventory, text)] = _inputs(scaffold.work, scaffold.paths, source, node_list, scaffold.templates).items()
+        if inputs.setdefault(inventory, text) != text:
+            raise InputError(f"{scaffold.paths.folder}/{inventory} is taken. Give {node_list} another name.")
+        if not (listed := parse_saved(Node, text, str(node_list))):
+            raise InputError(f"{node_list} lists no Node. Check which cluster `kubectl get nodes -o json` asks.")
+    elif reply and not nodes and (listed := nodes_in(inputs[reply])):
+        inventory = reply
+
+    def declaration(stack: StackProposal | None) -> str:
+        choices = {"name": name, "source": source, "file": reply, "nodes": nodes, "node_list": inventory}
+        return scaffold.templates.render("init/cluster.yaml.j2", **choices, stack=stack, repo_url=scaffold.repo_url)
+
+    stack = propose_stack(listed) if listed else None
+    if stack and not stack.obstacles:
+        cluster = parse_cluster(declaration(stack), name)
+        stack = stack._replace(obstacles=obstacles(cluster, fleet_recipes(scaffold.work), listed))
+    written, steps = scaffold.write(declaration(stack), inputs)
+    return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
+
+
+def _stack_step(stack: StackProposal, paths: Layout) -> str:
+    if stack.obstacles:
+        return f'"stack" is commented out in {paths.declaration}, because {stack.obstacles[0].rstrip(".")}.'
+    criteria = ", ".join(stack.criteria.values())
+    return f'The Nodes show {criteria}. Review "stack" in {paths.declaration}: Argo CD will install what it chooses.'
 
 
 def _pin_step(pin: Pin | None) -> str:
