@@ -11,6 +11,8 @@ Fact = Literal["kubernetes", "os", "osVersion", "kernel"]
 Constraints = dict[Fact, Text]
 """A bare value must match; or one of >= <= > < == != and a version."""
 
+_CHART_KEYS = ("values", "valuesFrom", "system", "gpu")
+
 
 class Criteria(Options):
     service: DnsLabel | None = Field(None, description="`eks`, `gke`, `aks`, `oke`, `kind` or `self-managed`.")
@@ -57,6 +59,9 @@ class Component(Options):
     def _chart_or_manifests(self) -> Self:
         if (self.chart is None) == (not self.manifests):
             raise ValueError('give either "chart" or "manifests"')
+        given = self.model_dump(by_alias=True, exclude_defaults=True)
+        if self.manifests and (key := next((key for key in _CHART_KEYS if given.get(key)), None)):
+            raise ValueError(f'"{key}" is for a chart, and would do nothing to "manifests"; remove it')
         return self
 
 

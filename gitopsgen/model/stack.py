@@ -1,7 +1,7 @@
 """A cluster's software stack, once its recipes are resolved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gitopsgen.model.recipes import Chart, Fact
@@ -41,3 +41,4 @@ class Stack:
     constraints: tuple[Constraint, ...]
     origins: Mapping[tuple[str, ...], str]
     """The `file:line` that last set each value, by its path below `components`."""
+    overlay_files: Mapping[str, str] = field(default_factory=dict)

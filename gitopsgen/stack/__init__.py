@@ -24,7 +24,8 @@ def resolve_stack(cluster: Cluster, fleet_recipes: Mapping[str, str]) -> Stack |
     catalogue = load_catalogue(fleet_recipes)
     layers = choose_layers(cluster, options, catalogue)
     chosen = members(layers, catalogue)
-    components, origins = {}, {}
+    components = {}
+    origins: dict[Keys, str] = {}
     for name, generation in generations(chosen, catalogue).items():
         recipe = catalogue.components[name]
         component, settings = recipe.spec, merged_settings(name, recipe, layers, cluster, options)
@@ -50,7 +51,8 @@ def resolve_stack(cluster: Cluster, fleet_recipes: Mapping[str, str]) -> Stack |
         for source in recipes
         for fact, rule in source.spec.constraints.items()
     )
-    return Stack(overlays, components, constraints, origins)
+    files = {name: catalogue.overlays[name].document.name for name in overlays}
+    return Stack(overlays, components, constraints, origins, files)
 
 
 def _fixed_origins(recipe: Recipe[Component]) -> dict[Keys, str]:

@@ -40,7 +40,7 @@ def generations(chosen: Collection[str], catalogue: Catalogue) -> dict[str, int]
     """By generation, then by name."""
     import networkx as nx
 
-    graph = nx.DiGraph({name: needs(name, chosen, catalogue) for name in sorted(chosen)})
+    graph: nx.DiGraph[str] = nx.DiGraph({name: needs(name, chosen, catalogue) for name in sorted(chosen)})
     if not nx.is_directed_acyclic_graph(graph):
         cycle = [edge[0] for edge in nx.find_cycle(graph)]
         recipe = catalogue.components[cycle[-1]]

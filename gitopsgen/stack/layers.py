@@ -1,5 +1,6 @@
 """Which overlays apply to a cluster, in what order, and whether that order decides anything by name alone."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -96,6 +97,7 @@ def _chain(name: str, catalogue: Catalogue) -> tuple[str, ...]:
 
 
 def _ties(layers: Sequence[Layer]) -> Iterator[str]:
+    enabled = {name: own["enabled"] for layer in layers for name, own in layer.settings.items()}
     for first, second in combinations(layers, 2):
         if first.rank != second.rank or first.name in second.bases:
             continue
@@ -104,7 +106,8 @@ def _ties(layers: Sequence[Layer]) -> Iterator[str]:
         for name in sorted(first.settings.keys() & second.settings.keys()):
             for one, other in product(leaves(first.settings[name], (name,)), leaves(second.settings[name], (name,))):
                 keys = _disputed(one, other)
-                if keys and not any(_replaces(layer, keys) for layer in later):
+                matters = keys and (enabled[name] or keys == (name, "enabled"))
+                if keys and matters and not any(_replaces(layer, keys) for layer in later):
                     yield (
                         f'{second.where(*keys)}: the overlays "{second.name}" and "{first.name}" '
                         f"({first.where(*keys)}) are equally specific, and set {'.'.join(keys)} differently. "
@@ -117,9 +120,13 @@ def _disputed(one: tuple[Keys, Any], other: tuple[Keys, Any]) -> Keys | None:
     (keys, value), (longer, rival) = sorted((one, other), key=lambda leaf: len(leaf[0]))
     if longer[: len(keys)] != keys:
         return None
-    # To Python, 1 equals true.
-    agree = (type(value), value) == (type(rival), rival) if keys == longer else value == {}
+    # As text, because to Python 1 equals true.
+    agree = _text(value) == _text(rival) if keys == longer else value == {}
     return None if agree else keys
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)
 
 
 def _replaces(layer: Layer, keys: Keys) -> bool:

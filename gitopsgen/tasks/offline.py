@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.publish.checkout import Checkout, generated_files
+from gitopsgen.publish.checkout import Checkout, fleet_recipes, generated_files
 from gitopsgen.reconcile import Outcome, Proposal, for_each_cluster, guarded, propose, topology_from
 from gitopsgen.settle import Forget
+from gitopsgen.stack import resolve_stack
 from gitopsgen.validation import validate
 
 
@@ -59,6 +60,8 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
 
 
 def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal | _Pending:
+    # A stack needs no discovery, so its faults show in the pull request that declares the cluster.
+    resolve_stack(cluster, fleet_recipes(checkout.work))
     lock = checkout.read_lock(cluster.paths)
     if lock is None:
         return _Pending("it has no lock yet, and `gitopsgen reconcile` makes the first")
