@@ -165,7 +165,7 @@ def _component_text(change: ComponentChange) -> str:
     if not (old and new):
         release = old or new or Release()
         name = " ".join(filter(None, (change.name, release.version)))
-        return f"{name} is installed in {release.namespace}" if new else f"{name} leaves the stack"
+        return f"{name} joins the stack, in {release.namespace}" if new else f"{name} leaves the stack"
     aspects = (
         ("version", old.version, new.version),
         ("chart", old.chart, new.chart),

@@ -14,7 +14,7 @@ def planned(fleet, before, after):
 
 
 def test_a_component_comes(fleet):
-    assert planned(fleet, {}, having()) == ["demo: 1 component added", "+ agent v1.10 is installed in site"]
+    assert planned(fleet, {}, having()) == ["demo: 1 component added", "+ agent v1.10 joins the stack, in site"]
 
 
 @pytest.mark.parametrize(("cascade", "effect"), [(True, "is deleted from"), (False, "stays in")])
