@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-package test-real lint generate
+.PHONY: demo test test-combinations test-package test-real lint generate
 
 demo: $(INSTALLED)
 	rm -rf build/demo
@@ -10,6 +10,10 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto
+
+# Every combination of a stack's criteria.
+test-combinations: $(INSTALLED)
+	$(BIN)/pytest -m combinations
 
 # Builds a wheel, and installs it and the Git URL outside the checkout.
 test-package: $(INSTALLED)
