@@ -9,6 +9,7 @@ from gitopsgen.publish.checkout import Checkout, fleet_recipes, generated_files
 from gitopsgen.reconcile import Outcome, Proposal, for_each_cluster, guarded, propose, topology_from
 from gitopsgen.settle import Forget
 from gitopsgen.stack import resolve_stack
+from gitopsgen.stack.constraints import broken_by
 from gitopsgen.validation import validate
 
 
@@ -61,7 +62,9 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
 
 def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal | _Pending:
     # A stack needs no discovery, so its faults show in the pull request that declares the cluster.
-    resolve_stack(cluster, fleet_recipes(checkout.work))
+    if stack := resolve_stack(cluster, fleet_recipes(checkout.work)):
+        # No Nodes break no rule, but a rule that cannot be read is refused.
+        broken_by(stack, {})
     lock = checkout.read_lock(cluster.paths)
     if lock is None:
         return _Pending("it has no lock yet, and `gitopsgen reconcile` makes the first")

@@ -95,3 +95,9 @@ def test_the_stack_of_a_pending_cluster_is_checked(pending, verb):
     assert "pending discovery" in pending.run(verb).stdout
     declare(pending, outputs={"argocd": ARGOCD}, stack={"service": "ekss"})
     assert 'did you mean "eks"' in pending.run(verb, status=1).stderr
+
+
+def test_a_constraint_that_cannot_be_read_is_refused_before_discovery(pending):
+    for path, text in overlay("ours", {}, constraints={"kubernetes": ">= soon"}).items():
+        pending.write(f"recipes/{path}", text)
+    assert pending.run("validate", status=1).stderr.count("recipes/overlays/ours.yaml:3: ") == 1
