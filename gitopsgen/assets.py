@@ -1,4 +1,4 @@
-"""Where the templates, schemas and examples that ship with gitopsgen lie."""
+"""Where the templates, schemas, recipes and examples that ship with gitopsgen lie."""
 
 from pathlib import Path
 
@@ -8,4 +8,5 @@ _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 TEMPLATES = _ROOT / "templates"
 SCHEMAS = _ROOT / "schemas"
+RECIPES = _ROOT / "recipes"
 EXAMPLES = _ROOT / "clusters"

@@ -22,8 +22,10 @@ from gitopsgen.outputs import render
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.guards import check_coverage, why_large
 from gitopsgen.plan.text_view import commit_message
-from gitopsgen.publish.checkout import Checkout, fleet_templates, generated_files
+from gitopsgen.publish.checkout import Checkout, fleet_recipes, fleet_templates, generated_files
 from gitopsgen.settle import Forget, settle
+from gitopsgen.stack import resolve_stack
+from gitopsgen.stack.constraints import constrain
 from gitopsgen.validation import validate
 
 __all__ = ["Finding", "Outcome", "Plan", "plan", "reconcile"]
@@ -155,7 +157,9 @@ def propose(
     """Everything after discovery. With no observation it needs no cluster and no credentials."""
     settled = settle(cluster, approved, observed, forget)
     check_coverage(cluster.spec.guards, approved, settled)
-    rendered = render(cluster, settled.topology, fleet_templates(fleet))
+    if stack := resolve_stack(cluster, fleet_recipes(fleet)):
+        settled = constrain(stack, settled, approved, observed)
+    rendered = render(cluster, settled.topology, fleet_templates(fleet), stack)
     validate(cluster, rendered)
     files = {cluster.paths.lock: dump_lock(settled.topology.lock)}
     files |= {f"{cluster.paths.rendered}/{path}": text for path, text in rendered.items()}

@@ -8,7 +8,21 @@ import click
 from gitopsgen.cli.report import complain
 from gitopsgen.errors import GitopsgenError
 
-VERBS = ("reconcile", "plan", "render", "validate", "diff", "verify", "show", "list", "init", "adopt", "import", "demo")
+VERBS = (
+    "reconcile",
+    "plan",
+    "render",
+    "validate",
+    "diff",
+    "verify",
+    "show",
+    "query",
+    "list",
+    "init",
+    "adopt",
+    "import",
+    "demo",
+)
 
 
 class _Verbs(click.Group):

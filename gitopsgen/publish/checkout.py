@@ -10,6 +10,7 @@ from gitopsgen.publish.git import Repository, Revision
 from gitopsgen.publish.work_tree import WorkTree
 
 TEMPLATES = "templates"
+RECIPES = "recipes"
 _UNCOMMITTED = "is not committed as it stands. Commit it too, so that others can render the same files."
 
 
@@ -21,6 +22,10 @@ def generated_files(tree: Tree, paths: Layout) -> dict[str, str]:
 
 def fleet_templates(tree: Tree) -> dict[str, str]:
     return {path.removeprefix(f"{TEMPLATES}/"): text for path, text in tree.read_folder(TEMPLATES).items()}
+
+
+def fleet_recipes(tree: Tree) -> dict[str, str]:
+    return {path.removeprefix(f"{RECIPES}/"): text for path, text in tree.read_folder(RECIPES).items()}
 
 
 class Checkout:
@@ -87,8 +92,9 @@ class Checkout:
         head = self.head()
         if head.read_folder(paths.declaration).get(paths.declaration) != self.work.read(paths.declaration):
             yield f"{paths.declaration} {_UNCOMMITTED}"
-        if fleet_templates(head) != fleet_templates(self.work):
-            yield f"{TEMPLATES}/ {_UNCOMMITTED}"
+        for folder in (TEMPLATES, RECIPES):
+            if head.read_folder(folder) != self.work.read_folder(folder):
+                yield f"{folder}/ {_UNCOMMITTED}"
         if self.git().ask("symbolic-ref", "--quiet", "HEAD") is None:
             yield "HEAD is detached, so the commit is on no branch. Keep it with `git switch -c BRANCH`."
 

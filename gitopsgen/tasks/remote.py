@@ -8,7 +8,7 @@ from gitopsgen.declaration import cluster_names, load_cluster, select_clusters
 from gitopsgen.discovery import discover
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster, Layout
-from gitopsgen.publish.checkout import TEMPLATES, Checkout, generated_files
+from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout, generated_files
 from gitopsgen.publish.drift import Drift
 from gitopsgen.publish.git import Revision
 from gitopsgen.publish.upstream import Upstream
@@ -66,7 +66,7 @@ class Base:
     def notes(self, scan: Scan, proposal: Proposal) -> Iterator[str]:
         """What a user has changed here and may expect to count."""
         paths, work = scan.cluster.paths, self.checkout.work
-        for path in sorted(Drift(self.checkout, self.tip).ours([paths.declaration, paths.lock, TEMPLATES])):
+        for path in sorted(Drift(self.checkout, self.tip).ours([paths.declaration, paths.lock, TEMPLATES, RECIPES])):
             if path not in proposal.files or work.read(path) != proposal.files[path]:
                 yield f"{path} is changed here; the run used {self.upstream}'s. Push it to make it count."
 

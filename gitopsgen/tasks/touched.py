@@ -6,11 +6,11 @@ from typing import NamedTuple
 from gitopsgen.declaration import cluster_names
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import CLUSTERS
-from gitopsgen.publish.checkout import TEMPLATES, Checkout
+from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout
 from gitopsgen.publish.git import Repository, Revision
 from gitopsgen.tasks.pin import PIN
 
-_SHARED = {PIN, TEMPLATES, "recipes"}
+_SHARED = {PIN, TEMPLATES, RECIPES}
 # gitopsgen's own repository has no pin: its clusters are rendered by the checkout.
 _PROGRAM = {"gitopsgen", "schemas", "pyproject.toml"}
 _DEEPEN = "In a shallow clone, fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow."

@@ -1,0 +1,138 @@
+"""Times whole gitopsgen processes on generated fabrics, as ratios to a script that only reads the same dump.
+
+python -m benchmarks.run BASELINE_SCRIPT [--runs N] [--only large|scaling|fleet|help]
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+GITOPSGEN = str(Path(sys.executable).with_name("gitopsgen"))
+SLURM = {"slurm": {}}
+FOUR = {"nfd": {}, "slurm": {}, "kwok": {}, "argocd": {"repoURL": "https://git.example.com/fleet.git"}}
+LARGE = {"pods": 48, "units": 8, "hosts": 32, "rails": 8, "spines": 32, "cores": 32}
+TENTH = LARGE | {"pods": 5}
+SMALL = LARGE | {"pods": 1}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+
+def measure(*command: object) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
+
+
+def write_dump(path: Path, shape: dict[str, int], hosts: int) -> None:
+    """In a process of its own, since a child's peak memory starts from its parent's."""
+    script = f"""
+import sys
+from tests.support.fabric import fat_tree
+fabric = fat_tree(**{shape}, digits=5)
+fabric.power_off(*list(fabric.truth)[{hosts}:])
+sys.stdout.write(fabric.dump())"""
+    with path.open("w") as file:
+        subprocess.run([sys.executable, "-c", script], stdout=file, check=True, cwd=Path(__file__).parents[1])
+
+
+def new_fleet(root: Path, dump: Path, hosts: int, outputs: object, clusters: int = 1) -> None:
+    shutil.rmtree(root, ignore_errors=True)
+    for number in range(clusters):
+        name = f"cluster-{number}"
+        spec = {
+            "inventory": {"source": "list", "nodes": [f"gpu-[00001-{hosts:05}]"]},
+            "discovery": [{"source": "infiniband", "file": str(dump)}],
+            "outputs": outputs,
+        }
+        declaration = {"apiVersion": "gitopsgen/v1", "kind": "Cluster", "metadata": {"name": name}, "spec": spec}
+        (root / "clusters" / name).mkdir(parents=True)
+        (root / "clusters" / name / "cluster.yaml").write_text(json.dumps(declaration))
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main", root], check=True)
+
+
+def first_and_again(root: Path, dump: Path, hosts: int, outputs: object, clusters: int = 1) -> tuple[Cost, Cost]:
+    new_fleet(root, dump, hosts, outputs, clusters)
+    costs = measure(GITOPSGEN, "reconcile", "--repo", root), measure(GITOPSGEN, "reconcile", "--repo", root)
+    commits = subprocess.check_output(["git", "-C", root, "rev-list", "--count", "HEAD"])
+    if int(commits) != clusters:
+        sys.exit("the first run must commit once a cluster, and the second not at all")
+    return costs
+
+
+def best(rounds: list[tuple[Cost, ...]]) -> list[Cost]:
+    return [min(costs) for costs in zip(*rounds, strict=True)]
+
+
+def row(title: str, cost: Cost, remark: str = "") -> None:
+    print(f"{title:52} {cost.seconds:6.2f} s {cost.mebibytes:5.0f} MiB  {remark}".rstrip(), flush=True)
+
+
+def large_fabric(scratch: Path, script: Path, runs: int, with_scaling: bool) -> None:
+    dump, root = scratch / "large.txt", scratch / "fleet"
+    write_dump(dump, LARGE, 12_288)
+    baseline, _, slurm, first, again = best(
+        [
+            (
+                measure(sys.executable, script, dump),
+                *first_and_again(root, dump, 12_288, SLURM),
+                *first_and_again(root, dump, 12_288, FOUR),
+            )
+            for _ in range(runs)
+        ]
+    )
+    row(f"Baseline: 12,288 hosts, {dump.stat().st_size / 1e6:.0f} MB", baseline)
+    for title, cost, aim in (
+        ("No change, slurm", slurm, "2.5"),
+        ("No change, nfd slurm kwok argocd", again, "6"),
+        ("First run, nfd slurm kwok argocd", first, "12, and 700 MiB"),
+    ):
+        row(title, cost, f"{cost.seconds / baseline.seconds:.2f} x the baseline (aim: {aim})")
+    if with_scaling:
+        write_dump(dump, TENTH, 1228)
+        tenths = best([first_and_again(root, dump, 1228, FOUR) for _ in range(runs)])
+        for title, small, large in zip(("First run", "No change"), tenths, (first, again), strict=True):
+            growth = (
+                f"{large.seconds / small.seconds:.1f} x the time, {large.mebibytes / small.mebibytes:.1f} x the memory"
+            )
+            row(f"{title}, 1,228 hosts", small, f"ten times the hosts: {growth} (aim: 12)")
+
+
+def many_clusters(scratch: Path) -> None:
+    dump = scratch / "small.txt"
+    write_dump(dump, SMALL, 256)
+    first, again = first_and_again(scratch / "fleet", dump, 256, FOUR, clusters=100)
+    row("First run, 100 clusters of 256 nodes", first)
+    row("No change, 100 clusters of 256 nodes", again)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("baseline", type=Path, help="a script that reads the dump given as its argument")
+    parser.add_argument("--runs", type=int, default=3, help="the fastest of this many counts")
+    parser.add_argument("--only", choices=("large", "scaling", "fleet", "help"))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.only in (None, "large", "scaling"):
+            large_fabric(Path(scratch), options.baseline, options.runs, options.only != "large")
+        if options.only in (None, "fleet"):
+            many_clusters(Path(scratch))
+    if options.only in (None, "help"):
+        row("--help", min(measure(GITOPSGEN, "--help") for _ in range(10)), "(aim: 0.15 s)")
+
+
+if __name__ == "__main__":
+    main()
