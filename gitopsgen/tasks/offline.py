@@ -55,7 +55,10 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
             raise InputError(*dict.fromkeys([*problems, *error.problems])) from None
         if problems:
             raise InputError(*problems)
-        return Outcome(cluster.name, notes=proposal.notes if isinstance(proposal, _Pending) else ())
+        if isinstance(proposal, _Pending):
+            return Outcome(cluster.name, notes=proposal.notes)
+        unchecked = (finding.message for finding in proposal.plan.findings if finding.kind == "unchecked")
+        return Outcome(cluster.name, notes=tuple(unchecked))
 
     return for_each_cluster(checkout, clusters, validate_one)
 

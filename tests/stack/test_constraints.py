@@ -100,7 +100,7 @@ def test_a_stale_patch_is_unchecked_until_the_next_run(fleet):
     run_on(fleet, node("a"))
     run_on(fleet, node("a", "v1.34.6"))
     require(fleet, kubernetes=">= 1.34.4")
-    assert "unchecked: kubernetes >= 1.34.4" in fleet.run("render", "--check").output
+    assert "unchecked: kubernetes >= 1.34.4" in fleet.run("validate").output
     fleet.run("reconcile")
     assert "unchecked" not in fleet.run("render", "--check").output
 
@@ -110,6 +110,6 @@ def test_an_unknown_fact_is_unchecked_live_and_offline(fleet, inventory):
     declare(fleet, inventory)
     require(fleet, osVersion=">= 24.04")
     fleet.put("nodes.json", node_list(node("a"), node("b", os="Container-Optimized OS from Google")))
-    for verb in ("plan", "reconcile", "reconcile", "render"):
+    for verb in ("plan", "reconcile", "reconcile", "render", "validate"):
         assert "unchecked: osVersion >= 24.04" in fleet.run(verb).output
     assert fleet.commits() == 1
