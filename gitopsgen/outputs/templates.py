@@ -17,55 +17,93 @@ from jinja2 import (
     TemplateSyntaxError,
     Undefined,
 )
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from gitopsgen.assets import TEMPLATES
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist, yaml_strict
+from gitopsgen.formats.cpu_limit import cpu_limit
+from gitopsgen.model.tree import UNREADABLE
+from gitopsgen.outputs.sandbox import Sandbox
+
+MAX_RENDERED = 64 * 1024**2
 
 _CONTENT = re.compile(r"^[ \t]*(?!#|---)\S", re.MULTILINE)
 
 
 def _quote(value: Any) -> str:
+    if type(value) is str:
+        return _quote_text(value)
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
-    return _quote_text(value) if type(value) is str else yaml_strict.quote(value)
+    return yaml_strict.quote(value)
 
 
 _quote_text = lru_cache(maxsize=4096)(yaml_strict.quote)
+
+
+@lru_cache(maxsize=8)
+def _environment(files: frozenset[tuple[str, str]]) -> Sandbox:
+    """It keeps what it has compiled, so the clusters of a fleet share one."""
+    fleet = dict(files)
+
+    def own(name: str) -> tuple[str, str, None] | None:
+        if fleet.get(name) == UNREADABLE:
+            raise InputError(f"templates/{name}: this is a link, or not UTF-8 text. Put the file itself there.")
+        return (fleet[name], f"templates/{name}", None) if name in fleet else None
+
+    environment = Sandbox(
+        loader=ChoiceLoader([FunctionLoader(own), FileSystemLoader(TEMPLATES)]),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"quote": _quote, "hostlist": hostlist.fold}
+    # The same declaration and lock must give the same files.
+    del environment.filters["random"], environment.globals["lipsum"]
+    return environment
 
 
 class Templates:
     def __init__(self, fleet: Mapping[str, str]) -> None:
         self._fleet = fleet
         self._loaded: dict[str, Template] = {}
-        own = FunctionLoader(lambda name: (fleet[name], f"templates/{name}", None) if name in fleet else None)
-        self._environment = ImmutableSandboxedEnvironment(
-            loader=ChoiceLoader([own, FileSystemLoader(TEMPLATES)]),
-            undefined=StrictUndefined,
-            keep_trailing_newline=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._environment.filters |= {"quote": _quote, "hostlist": hostlist.fold}
+        self._environment = _environment(frozenset(fleet.items()))
 
     def render(self, template: str, /, **values: Any) -> str:
         try:
-            if template not in self._loaded:
-                self._loaded[template] = self._environment.get_template(template)
-            text = self._loaded[template].render(values)
+            text = self._limited(template, values) if self._fleet else self._load(template).render(values)
         except TemplateSyntaxError as error:
             raise InputError(f"templates/{error.name}:{error.lineno}: {error.message}") from None
+        except InputError:
+            raise
         except Exception as error:
             # A template is a small program of the user's, and may fail in any way that Python can.
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
-            if not frames:
+            if not frames and not self._fleet:
                 raise
-            where = f"templates/{frames[-1].filename.rpartition('templates/')[2]}:{frames[-1].lineno}"
-            cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else error
-            raise InputError(f"{where}: {cause}") from None
+            where = f"{template}:1"
+            if frames:
+                where = f"{frames[-1].filename.rpartition('templates/')[2]}:{frames[-1].lineno}"
+            cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else str(error)
+            raise InputError(f"templates/{where}: {cause or type(error).__name__}") from None
         return text if not text or text.endswith("\n") else text + "\n"
+
+    def _load(self, template: str) -> Template:
+        if template not in self._loaded:
+            self._loaded[template] = self._environment.get_template(template)
+        return self._loaded[template]
+
+    def _limited(self, template: str, values: dict[str, Any]) -> str:
+        """Also for a built-in template, which may include one of the fleet's."""
+        text = bytearray()
+        with cpu_limit():
+            for piece in self._load(template).generate(values):
+                text += piece.encode()
+                if len(text) > MAX_RENDERED:
+                    raise OverflowError(f"it renders more than the limit of {MAX_RENDERED // 1024**2} MiB")
+        return text.decode()
 
     def document(self, template: str, /, **values: Any) -> str:
         """One YAML document, ready to be joined to others."""
