@@ -9,6 +9,7 @@ from ruamel.yaml import events as ev
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.yaml_events import MAX_DEPTH, events
+from gitopsgen.formats.yaml_shortcuts import Documents, read_quickly
 
 _ESCAPED = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _CONSTANTS = {"true": True, "false": False, "null": None, "": None}
@@ -33,9 +34,14 @@ def quote(value: object) -> str:
     return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def load_all(text: str, name: str) -> list[tuple[int, Any]]:
+def load_all(text: str, name: str) -> Documents:
     """Each document with the line on which it starts."""
-    documents: list[tuple[int, Any]] = []
+    return read_quickly(text, read_events) or read_events(text, name)
+
+
+def read_events(text: str, name: str) -> Documents:
+    """`load_all` without its shortcuts."""
+    documents: Documents = []
     stack: list[Any] = []
     top: Any = None
     key: Any = _NO_KEY
