@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 NO_TOPOLOGY = "no-topology"
 """The Slurm switch for nodes that have no place; no group may have this name."""
@@ -71,6 +72,7 @@ def node_object_name(host: str) -> str:
     return host.lower()
 
 
+@lru_cache(maxsize=65_536)
 def natural(text: str) -> tuple[str, str]:
     """A sort key that puts gpu-2 before gpu-10."""
     return _DIGITS.sub(lambda digits: digits[0].zfill(24), text), text

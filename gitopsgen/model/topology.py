@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from gitopsgen.formats.names import natural
@@ -47,19 +47,28 @@ class Group:
 class Topology:
     lock: Lock
 
+    def with_records(self, lock: Lock) -> "Topology":
+        """For a lock that differs only in shards, facts or Slurm layouts: the places are not worked out again."""
+        topology = Topology(lock)
+        vars(topology).update(discovered=self.discovered, places=self.places, groups=self.groups)
+        return topology
+
     @cached_property
     def discovered(self) -> dict[str, Place]:
         """Every node's place without pins, in natural order."""
         parents = {name: group.parent for name, group in self.lock.groups.items()}
         paths = {name: tuple(self.shown("group", step) for step in lineage(name, parents)) for name in parents}
-        return {
-            name: Place(
-                paths[node.group] if node.group else (),
-                node.domain and self.shown("domain", node.domain),
-                node.sub_domain and self.shown("subDomain", node.sub_domain),
+
+        @cache
+        def place(group: str | None, domain: str | None, sub_domain: str | None) -> Place:
+            return Place(
+                paths[group] if group else (),
+                domain and self.shown("domain", domain),
+                sub_domain and self.shown("subDomain", sub_domain),
             )
-            for name, node in sorted(self.lock.nodes.items(), key=lambda item: natural(item[0]))
-        }
+
+        nodes = ((name, self.lock.nodes[name]) for name in sorted(self.lock.nodes, key=natural))
+        return {name: place(node.group, node.domain, node.sub_domain) for name, node in nodes}
 
     @cached_property
     def places(self) -> dict[str, Place]:

@@ -38,29 +38,30 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
         ):
             labels = before.nodes[node].labels
         domain, sub_domain = domains.get(node, (None, None))
-        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, None, node in roll.elastic, labels)
+        shard = before.nodes[node].shard if node in before.nodes else None
+        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, shard, node in roll.elastic, labels)
 
-    lock, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
-    lock = replace(lock, facts=settle_facts(cluster, before, observed, roll, forget))
-    lock = assign_shards(_with_released(cluster, lock, approved, observed, forget), approved)
-    layouts, oddities = settle_layouts(cluster, Topology(lock), approved, seen.blocks, forget)
-    topology = Topology(replace(lock, slurm=layouts))
+    placed, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
+    lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, roll, forget))
+    lock = _with_released(cluster, placed.with_records(lock), approved, observed, forget)
+    lock = assign_shards(placed.with_records(lock), approved)
+    layouts, oddities = settle_layouts(cluster, placed.with_records(lock), approved, seen.blocks, forget)
+    topology = placed.with_records(replace(lock, slurm=layouts))
     held = tuple(node for node in topology.places if node in roll.held)
     return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements, *oddities))
 
 
 def _with_released(
-    cluster: Cluster, lock: Lock, approved: Topology, observed: Observation | None, forget: Forget
+    cluster: Cluster, topology: Topology, approved: Topology, observed: Observation | None, forget: Forget
 ) -> Lock:
     """A Node keeps its labels when its manifest goes, so one that leaves the topology keeps a manifest without them."""
-    released = {}
+    lock, released = topology.lock, {}
     if cluster.spec.outputs.writes_nodes:
-        placed = Topology(lock).places
         released = {node: shard for node, shard in approved.lock.released.items() if node not in forget.nodes}
         for node in approved.places:
             if node in lock.nodes or not approved.lock.nodes[node].elastic:
                 released[node] = approved.shard(node)
-        released = {node: shard for node, shard in released.items() if node not in placed}
+        released = {node: shard for node, shard in released.items() if node not in topology.places}
 
     absent = approved.absent
     if observed is not None:

@@ -22,7 +22,7 @@ def pinned_groups(cluster: Cluster) -> set[str]:
     return {old_names.get(name, name) for name in targets}
 
 
-def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Lock, list[Finding]]:
+def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topology, list[Finding]]:
     resolver = _Resolver(cluster, lock)
     numbered = [(cluster.where("overrides", index), item) for index, item in enumerate(cluster.spec.overrides)]
     for where, override in numbered:
@@ -33,10 +33,10 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Lock,
     for where, override in sorted(numbered, key=lambda item: not item[1].path):
         if override.nodes:
             resolver.pin(override, where)
-    lock = replace(lock, pins=resolver.pins, renames=resolver.renames)
-    if problems := resolver.problems or _name_clashes(cluster, Topology(lock)) or _split_sub_domains(cluster, lock):
+    topology = Topology(replace(lock, pins=resolver.pins, renames=resolver.renames))
+    if problems := resolver.problems or _name_clashes(cluster, topology) or _split_sub_domains(cluster, topology):
         raise InputError(*problems)
-    return lock, [*resolver.findings, *_disagreements(Topology(lock), numbered)]
+    return topology, [*resolver.findings, *_disagreements(topology, numbered)]
 
 
 class _Resolver:
@@ -164,9 +164,9 @@ def _name_clashes(cluster: Cluster, topology: Topology) -> list[str]:
     ]
 
 
-def _split_sub_domains(cluster: Cluster, lock: Lock) -> list[str]:
+def _split_sub_domains(cluster: Cluster, topology: Topology) -> list[str]:
     domains = defaultdict(set)
-    for place in Topology(lock).places.values() if lock.pins else ():
+    for place in topology.places.values() if topology.lock.pins else ():
         if place.domain and place.sub_domain:
             domains[place.sub_domain].add(place.domain)
     return [

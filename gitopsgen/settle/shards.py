@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from gitopsgen.model.lock import Lock
+from gitopsgen.model.lock import Lock, LockedNode
 from gitopsgen.model.topology import Topology
 
 NODES_A_SHARD = 1000
@@ -12,8 +12,8 @@ MOST_NODES_A_SHARD = 1250
 GROUPS_A_SHARD = 600
 
 
-def assign_shards(lock: Lock, approved: Topology) -> Lock:
-    before, topology = approved.lock, Topology(lock)
+def assign_shards(topology: Topology, approved: Topology) -> Lock:
+    before, lock = approved.lock, topology.lock
     had = before.released | {node: locked.shard for node, locked in before.nodes.items() if locked.shard is not None}
     shards = {node: had[node] for node in (*lock.nodes, *lock.released) if node in had}
     load = Counter(shards.values())
@@ -44,11 +44,15 @@ def assign_shards(lock: Lock, approved: Topology) -> Lock:
 
     return replace(
         lock,
-        nodes={node: replace(locked, shard=shards.get(node)) for node, locked in lock.nodes.items()},
+        nodes={node: _in_shard(locked, shards.get(node)) for node, locked in lock.nodes.items()},
         # A shard that has emptied stays, so that its Application is there to prune the last objects.
         shards=max([before.shards - 1, *load, *group_load]) + 1,
         group_shards={key: shard for key, shard in group_shards.items() if shard},
     )
+
+
+def _in_shard(node: LockedNode, shard: int | None) -> LockedNode:
+    return node if node.shard == shard else replace(node, shard=shard)
 
 
 def _with_room(load: Counter[int], wanted: int, limit: int) -> int:

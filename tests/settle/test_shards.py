@@ -16,7 +16,7 @@ def sharded(homes, approved=NOTHING, **more):
     """Each rack is a group and a domain."""
     nodes = {node: LockedNode(rack, f"nvl-{rack}") for node, rack in homes.items()}
     lock = Lock(dict.fromkeys(homes.values(), LockedGroup(0)), nodes)
-    return Topology(assign_shards(replace(lock, **more), approved))
+    return Topology(assign_shards(Topology(replace(lock, **more)), approved))
 
 
 def assignment(topology):
