@@ -1,6 +1,7 @@
 """Trees written as parents and their children, as Slurm files and models write them."""
 
 from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
 
 MAX_TIERS = 15
 """Kueue and KAI take 16 levels, and the host is one of them."""
@@ -8,13 +9,16 @@ MAX_TIERS = 15
 
 def find_cycle(children: Mapping[str, Iterable[str]]) -> list[str]:
     """One cycle, with its first name again at the end; empty if there is none."""
-    import networkx as nx
-
-    graph: nx.DiGraph[str] = nx.DiGraph((parent, child) for parent, names in children.items() for child in names)
-    if nx.is_directed_acyclic_graph(graph):
-        return []
-    cycle = [edge[0] for edge in nx.find_cycle(graph)]
-    return [*cycle, cycle[0]]
+    sorter = TopologicalSorter[str]()
+    for parent, names in children.items():
+        sorter.add(parent)
+        for child in names:
+            sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
 
 
 def lineage(name: str, parents: Mapping[str, str | None]) -> tuple[str, ...]:
