@@ -22,7 +22,8 @@ from gitopsgen.outputs import render
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.guards import check_coverage, why_large
 from gitopsgen.plan.text_view import commit_message
-from gitopsgen.publish.checkout import Checkout, fleet_recipes, fleet_templates, generated_files
+from gitopsgen.publish.checkout import Checkout, fleet_recipes, fleet_templates
+from gitopsgen.publish.git import Revision
 from gitopsgen.settle import Forget, settle
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import constrain
@@ -141,8 +142,8 @@ def scan_cluster(cluster: Cluster, checkout: Checkout) -> Scan:
     return Scan(cluster, lock_text, approved, discover(cluster, checkout.root, approved))
 
 
-def propose_on(base: Tree, scan: Scan, checkout: Checkout, run: Run) -> Proposal:
-    old_files = generated_files(base, scan.cluster.paths)
+def propose_on(base: Revision, scan: Scan, checkout: Checkout, run: Run) -> Proposal:
+    old_files = checkout.committed_files(base, scan.cluster.paths)
     return propose(scan.cluster, checkout.work, scan.approved, scan.observed, run.forget, old_files)
 
 

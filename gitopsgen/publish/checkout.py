@@ -35,6 +35,7 @@ class Checkout:
         self.work = WorkTree(root)
         self.root = self.work.root
         self.repository = Repository.at(self.root)
+        self._last_read: dict[tuple[str | None, str], Files] = {}
 
     @classmethod
     def around(cls, folder: Path) -> "Checkout":
@@ -50,6 +51,13 @@ class Checkout:
         """With no repository or no commit yet, it has no files."""
         repository = self.repository
         return Revision(repository or Repository(self.root), repository.resolve("HEAD") if repository else None)
+
+    def committed_files(self, revision: Revision, paths: Layout) -> Files:
+        """A commit never changes, so planning a cluster and committing it share one reading."""
+        key = (revision.commit, paths.folder)
+        if key not in self._last_read:
+            self._last_read = {key: generated_files(revision, paths)}
+        return self._last_read[key]
 
     def read_lock(self, paths: Layout) -> str | None:
         """None only for a cluster that never had one."""
@@ -77,7 +85,7 @@ class Checkout:
             raise PublishError("the branch moved during this run. Nothing was changed; run again.")
         if nested := next((path for path in (CLUSTERS, paths.folder) if Repository.at(self.root / path)), None):
             raise PublishError(f"{nested} is a submodule or a repository of its own. Make it a plain folder.")
-        changes = changes_between(generated_files(base, paths), files)
+        changes = changes_between(self.committed_files(base, paths), files)
         commit = repository.build_commit(base.commit, changes, message) if changes else None
         # With nothing to commit, a hand edit or a killed run can still have left the work tree or the index behind.
         with self.work.replacing(changes_between(generated_files(self.work, paths), files)):
