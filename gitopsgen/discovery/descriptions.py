@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
@@ -27,15 +28,26 @@ def is_aggregation_node(description: str) -> bool:
 
 def split_adapter(description: str) -> tuple[str | None, str]:
     """The host, if the description names one, and the adapter."""
-    host, _, adapter = description.strip().partition(" ")
-    if host.lower().partition(".")[0] in _DEFAULT_HOSTS:
+    first, _, adapter = description.strip().partition(" ")
+    if not (host := _as_host(first)):
         return None, adapter.strip()
     # What stands before a device's name is a host, even one that is called `bluefield-1` or `mt4001`.
-    if _DEVICE.fullmatch(adapter):
-        return host, adapter
+    if device := _as_device(adapter):
+        return host, device
     if _FACTORY.search(description.strip()) or _VENDOR.match(description) or _DEVICE.fullmatch(description.strip()):
         return None, ""
     return host, adapter.strip()
+
+
+# A host's name comes once for each rail, and a device's once for each host. The caches also keep one copy of each.
+@lru_cache(maxsize=2**15)
+def _as_host(word: str) -> str | None:
+    return None if word.lower().partition(".")[0] in _DEFAULT_HOSTS else word
+
+
+@lru_cache(maxsize=4096)
+def _as_device(word: str) -> str | None:
+    return word if _DEVICE.fullmatch(word) else None
 
 
 def switch_name(description: str) -> str:
@@ -57,7 +69,7 @@ def unnamed_findings(adapters: Iterable[tuple[str, str]]) -> list[Finding]:
     kinds: dict[str, list[str]] = {}
     for description, where in adapters:
         host = description.strip().partition(" ")[0]
-        default = host and host.lower().partition(".")[0] in _DEFAULT_HOSTS
+        default = host and not _as_host(host)
         kinds.setdefault(f'the host name "{host}"' if default else "a factory description", []).append(where)
     return [
         Finding(

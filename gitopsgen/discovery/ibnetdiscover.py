@@ -1,9 +1,11 @@
 """Reads what ibnetdiscover prints: records (plain, -g, -f) or the port list (-p)."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from gitopsgen.discovery.context import Reply
@@ -23,11 +25,29 @@ class Port(NamedTuple):
     peer_description: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class Switch:
+    """Its ports are kept by column, since an object for each would take most of a large run's time and memory."""
+
     description: str
     system: str = ""
-    ports: list[Port] = field(default_factory=list)
+    numbers: Sequence[str] = ()
+    peers: Sequence[str] = ()
+    peer_ports: Sequence[str] = ()
+    peer_port_guids: Sequence[str] = ()
+    peer_descriptions: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, description: str, system: str, ports: Iterable[Port]) -> "Switch":
+        return cls(description, system, *zip(*ports, strict=True))
+
+    def rows(self) -> Iterator[tuple[str, str, str, str, str]]:
+        """The fields of each port."""
+        return zip(self.numbers, self.peers, self.peer_ports, self.peer_port_guids, self.peer_descriptions, strict=True)
+
+    @property
+    def ports(self) -> list[Port]:
+        return list(map(Port._make, self.rows()))
 
 
 @dataclass
@@ -38,11 +58,11 @@ class Scan:
 
 
 # Each starts at a line break, so that the search can skip from line to line. Pasting turns tabs into any or no space.
-_RECORD = re.compile(r'\n[ \t]*+(?:Switch|Ca|Rt|\?\?\?)[ \t]*\d+[ \t]*"([^"\n]+)"([^\n]*)')
-# A broken line matches too, with no peer.
+_RECORD = re.compile(r'\n[ \t]*+(?:Switch|Ca|Rt|\?\?\?)[ \t]*+\d++[ \t]*+"([^"\n]++)"(.*)')
+# A broken line matches too, with no peer. `(?:x|)` is quicker than `(?:x)?`.
 _PORT = re.compile(
     r'\n[ \t]*+\[(\d+)\](?:[^"\n]*+"([^"\n]++)"\[(\d+)\]'
-    r'(?:\[ext \d+\])? ?(?:\((\w+)\))?[^"\n]*+(?:"(.*)"|(?!"))|)'
+    r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))|)'
 )
 _HEADER = re.compile(r"# Topology file: generated")
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
@@ -51,7 +71,10 @@ _LISTED_PORT = re.compile(rf"[ \t]*{_END}[^\n'(]*?(?: - {_END}[ \t]*\( *'(.*?)' 
 _LISTED_START = re.compile(r"^[ \t]*(?:SW|CA|RT)[ \t]+\d.*", re.MULTILINE)
 _LETTERS = {"SW": "S", "CA": "H", "RT": "R", "??": "?"}
 _RATE = re.compile(r"(\dx(?:[A-Z]DR|\?\?\?)|\?\?[A-Z?]{3})[^\"]*$")
-_COMPLAINTS = ("bad status", "timed out", "ibwarn:", "iberror:", "ibpanic:", ".c:")
+_COMPLAINTS = ("bad status", "timed out")
+_COMPLAINERS = ("ibwarn:", "iberror:", "ibpanic:", ".c:")
+# One search for the colons spares nearly every dump a search for each of those.
+_ANY_COMPLAINER = re.compile(f":(?<=[{''.join(word[-2] for word in _COMPLAINERS)}]:)")
 _FAILURE = re.compile(r"bad status|timed out|timeout|fail|iberror|ibpanic", re.IGNORECASE)
 
 
@@ -91,7 +114,7 @@ def _no_switch(reply: Reply) -> str:
 
 
 def _failures(text: str) -> Iterator[tuple[int, str]]:
-    for complaint in _COMPLAINTS:
+    for complaint in _COMPLAINTS + (_COMPLAINERS if _ANY_COMPLAINER.search(text) else ()):
         at = text.find(complaint)
         while at >= 0:
             end = text.find("\n", at) % (len(text) + 1)
@@ -106,41 +129,65 @@ def _failures(text: str) -> Iterator[tuple[int, str]]:
 
 def _parse_records(text: str, name: str) -> Scan:
     """Cables are read from the switches' records, where --node-name-map also renames adapters."""
-    records = list(_RECORD.finditer(text))
     switches: dict[str, Switch] = {}
     gaps: list[str] = []
-    for index, record in enumerate(records):
-        if record[1][0] != "S" or record[1] in switches:
+    recorded = set()
+    ids: dict[str, str] = {}
+    words: dict[str, str] = {}
+    for earlier, record, end in _records(text):
+        key = record[1]
+        recorded.add(key)
+        if key[0] != "S" or key in switches:
             continue
-        start, end = record.end(), records[index + 1].start() if index + 1 < len(records) else len(text)
-        before = text[max(record.start() - 300, records[index - 1].end() if index else 0) : record.start()]
-        ports = [tuple.__new__(Port, fields) for fields in _PORT.findall(text, start, end)]  # Port._make is slower.
-        description = record[2].partition('"')[2].rpartition('"')[0]
-        switches[record[1]] = Switch(description, "".join(_SYSTEM.findall(before)[-1:]), ports)
-        if not all(port.peer for port in ports):
-            ports[:] = [port for port in ports if port.peer]
-            broken = next(port.start() for port in _PORT.finditer(text, start, end) if not port[2])
-            if not gaps:
-                gaps.append(f"{name}:{line_at(text, broken)}: this line is cut or wrapped; the scan is incomplete")
+        found = _PORT.findall(text, record.end(), end)
+        ports = list(filter(itemgetter(1), found))
+        if len(ports) < len(found) and not gaps:
+            broken = next(port.start() for port in _PORT.finditer(text, record.end(), end) if not port[2])
+            gaps.append(f"{name}:{line_at(text, broken)}: this line is cut or wrapped; the scan is incomplete")
+        numbers, peers, peer_ports, guids, descriptions = zip(*ports, strict=True) if ports else [()] * 5
+        before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
+        switches[ids.setdefault(key, key)] = Switch(
+            record[2].partition('"')[2].rpartition('"')[0],
+            "".join(_SYSTEM.findall(before)[-1:]),
+            _shared(numbers, words),
+            _shared(peers, ids),
+            _shared(peer_ports, words),
+            guids,
+            descriptions,
+        )
 
-    recorded = {record[1] for record in records}
-    if lost := {port.peer for switch in switches.values() for port in switch.ports} - recorded:
+    if lost := ids.keys() - recorded:
         first = next(port for port in _PORT.finditer(text) if port[2] in lost)
         where = f"{name}:{line_at(text, first.start())}"
         gaps.append(f"{where}: a cable leads to {first[2]}, which has no record; the scan is cut short and incomplete")
-    elif cut := _cut_in_last_record(text, records, switches):
+    elif cut := _cut_in_last_record(text, record, switches):
         gaps.append(f"{name}:{line_at(text, len(text.rstrip())) - 1}: {cut}; the scan is cut short and incomplete")
     return Scan(switches, gaps)
 
 
-def _cut_in_last_record(text: str, records: list[re.Match[str]], switches: dict[str, Switch]) -> str | None:
+def _records(text: str) -> Iterator[tuple[re.Match[str] | None, re.Match[str], int]]:
+    """For each record: the first line of the one before, its own, and where it ends."""
+    lines = _RECORD.finditer(text)
+    earlier, record = None, next(lines)
+    for following in lines:
+        yield earlier, record, following.start()
+        earlier, record = record, following
+    yield earlier, record, len(text)
+
+
+def _shared(column: Sequence[str], known: dict[str, str]) -> tuple[str, ...]:
+    """One copy of each string saves memory, and makes every later look-up quicker."""
+    return tuple(map(known.setdefault, column, column))
+
+
+def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Switch]) -> str | None:
     """Every cable is listed from both ends, so the other records say what the last one must hold."""
-    last = records[-1]
     tail = text[last.end() :]
     listed = _PORT.findall(tail)
     if last[1] in switches and not listed:
         return f"the record of {last[1]} has no port"
-    expected = {port.peer_port for switch in switches.values() for port in switch.ports if port.peer == last[1]}
+    neighbours = (switch for switch in switches.values() if last[1] in switch.peers)
+    expected = {port.peer_port for switch in neighbours for port in switch.ports if port.peer == last[1]}
     # With adapters listed first, only they may tell of a switch's last ports, or of whole switches.
     ends = {(port[2], port[3]) for port in _PORT.finditer(text) if port[2]} if last[1] in switches else set()
     expected |= {number for peer, number in ends if peer == last[1]}
@@ -156,7 +203,8 @@ def _cut_in_last_record(text: str, records: list[re.Match[str]], switches: dict[
 
 
 def _parse_port_list(text: str, name: str) -> Scan:
-    switches: dict[str, Switch] = {}
+    descriptions: dict[str, str] = {}
+    ports: defaultdict[str, list[Port]] = defaultdict(list)
     gaps = []
     ends: dict[tuple[str, str], tuple[tuple[str, str], int]] = {}
     numbers: dict[str, list[int]] = {}
@@ -169,12 +217,12 @@ def _parse_port_list(text: str, name: str) -> Scan:
         kind, number, guid, peer_kind, peer_number, peer_guid, description, peer_description, alone = found.groups()
         node = f"{_LETTERS[kind]}-{guid.lower()}"
         if kind == "SW":
-            switches.setdefault(node, Switch(description or alone or ""))
+            descriptions.setdefault(node, description or alone or "")
             numbers.setdefault(node, []).append(int(number))
         if peer_kind:
             peer = f"{_LETTERS[peer_kind]}-{peer_guid.lower()}"
             if kind == "SW" and (node, number) not in ends:
-                switches[node].ports.append(Port(number, peer, peer_number, peer_guid, peer_description))
+                ports[node].append(Port(number, peer, peer_number, peer_guid, peer_description))
             ends[node, number] = ((peer, peer_number), line.start())
     for (peer, peer_number), offset in ends.values():
         if (peer, peer_number) not in ends:
@@ -187,4 +235,4 @@ def _parse_port_list(text: str, name: str) -> Scan:
     if node in numbers and 1 < numbers[node][-1] == min(numbers[node]):
         where = f"{name}:{line_at(text, len(text.rstrip())) - 1}"
         gaps.append(f"{where}: the ports of {node} stop at {numbers[node][-1]}; the scan is cut short and incomplete")
-    return Scan(switches, gaps)
+    return Scan({key: Switch.of(description, "", ports[key]) for key, description in descriptions.items()}, gaps)

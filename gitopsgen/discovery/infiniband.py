@@ -1,15 +1,12 @@
 """Source `infiniband`: one or several scans of a fabric by ibnetdiscover."""
 
-import gc
 import re
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter, defaultdict
 
 from gitopsgen.discovery import descriptions, ibnetdiscover
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
 from gitopsgen.discovery.context import Context, Reply
-from gitopsgen.discovery.ibnetdiscover import Port, Switch
+from gitopsgen.discovery.ibnetdiscover import Switch
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
@@ -22,21 +19,10 @@ _MAP_LINE = re.compile(
     re.IGNORECASE,
 )
 _MAP_HEADING = re.compile(r'\W*[a-z_ ]*guid\b[a-z_\s,;"-]*', re.IGNORECASE)
+# Makes a named tuple in half the time that its class takes.
+_new = tuple.__new__
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large dump makes half a million tuples and no cycle. Searching them for one takes a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
 def read(options: InfinibandSource, context: Context) -> Answer:
     names = _name_map(context.read(options.name_map)) if options.name_map else {}
     findings: list[Finding] = []
@@ -107,20 +93,29 @@ def _is_other_fabric(scan: dict[str, Switch], earlier: dict[str, Switch], names:
         leaves.append(list(hosts.values()))
     shared = set[str]().union(*leaves[0]) & set[str]().union(*leaves[1])
     known, new = ({frozenset(leaf & shared) for leaf in side if leaf & shared} for side in leaves)
-    # A miscabled host makes two leaves differ, and that alone must not rule out a small plane.
-    differing = [leaf for leaf in new - known if all(len(leaf ^ other) > 1 for other in known)]
+    by_host = defaultdict(list)
+    for leaf in known:
+        for host in leaf:
+            by_host[host].append(leaf)
+
+    def is_known(leaf: frozenset[str]) -> bool:
+        """A miscabled host makes two leaves differ, and that alone must not rule out a small plane."""
+        near = {other for host in leaf for other in by_host[host] if abs(len(other) - len(leaf)) <= 1}
+        return any(len(leaf ^ other) <= 1 for other in near)
+
+    differing = [leaf for leaf in new if not is_known(leaf)]
     return len(differing) * 2 >= len(new) > 0
 
 
 def _united(earlier: dict[str, Switch], scan: dict[str, Switch]) -> dict[str, Switch]:
     """Where scans differ about a port, or about where an adapter is, the earlier one counts."""
     switches = dict(earlier)
-    taken = {(port.peer, port.peer_port) for switch in earlier.values() for port in switch.ports}
+    taken = {end for switch in earlier.values() for end in zip(switch.peers, switch.peer_ports, strict=True)}
     for key, switch in scan.items():
         known = earlier.get(key, Switch(switch.description, switch.system))
-        used = {port.number for port in known.ports}
+        used = set(known.numbers)
         new = [port for port in switch.ports if port.number not in used and (port.peer, port.peer_port) not in taken]
-        switches[key] = Switch(known.description, known.system, known.ports + new)
+        switches[key] = Switch.of(known.description, known.system, known.ports + new)
     return switches
 
 
@@ -135,25 +130,19 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
 
     unnamed: dict[str, tuple[str, str]] = {}
     for key, switch in switches.items():
-        for port in switch.ports:
-            if port.peer[0] == "S":
-                if key < port.peer and port.peer in switches:
-                    cabling.links.append(Link(key, port.number, port.peer, port.peer_port))
-            elif port.peer[0] == "H" and not descriptions.is_aggregation_node(port.peer_description):
-                host, adapter = _adapter(port, names)
-                cabling.cables.append(HostCable(host, adapter or port.peer, key, port.number))
+        for number, peer, peer_port, guid, description in switch.rows():
+            if peer[0] == "S":
+                if key < peer and peer in switches:
+                    cabling.links.append(_new(Link, (key, number, peer, peer_port)))
+            elif peer[0] == "H" and not descriptions.is_aggregation_node(description):
+                host, adapter = descriptions.split_adapter(description)
+                if names and (mapped := _mapped(names, peer, guid)):
+                    host, _, named = mapped.partition(" ")
+                    adapter = named.strip() or adapter
+                cabling.cables.append(_new(HostCable, (host, adapter or peer, key, number)))
                 if host is None:
-                    where = f"{port.peer} on {cabling.switches[key] or key} port {port.number}"
-                    unnamed.setdefault(port.peer, (port.peer_description, where))
+                    unnamed.setdefault(peer, (description, f"{peer} on {cabling.switches[key] or key} port {number}"))
     return cabling, list(unnamed.values())
-
-
-def _adapter(port: Port, names: dict[int, str]) -> tuple[str | None, str]:
-    host, adapter = descriptions.split_adapter(port.peer_description)
-    if names and (mapped := _mapped(names, port.peer, port.peer_port_guid)):
-        host, _, named = mapped.partition(" ")
-        return host, named.strip() or adapter
-    return host, adapter
 
 
 def _who_saw_whom(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:

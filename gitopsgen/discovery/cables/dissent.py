@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
-from gitopsgen.discovery.cables.tiers import Tiers
+from gitopsgen.discovery.cables.tiers import Tiers, Unit
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
@@ -16,18 +16,24 @@ def dissent(fabric: Fabric, tiers: Tiers) -> list[Finding]:
 
 
 def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+    homes, owners = tiers.homes, tiers.owners
+    away = [
+        (cable, home)
+        for cable in fabric.cables
+        if (home := homes.get(cable.host or "")) and owners.get(cable.switch) is not home
+    ]
+    if not away:
+        return []
     load = Counter(cable.switch for cable in fabric.cables)
+    minor = {(switch, unit) for unit in tiers.units for switch in unit.minor}
 
-    def strays(cable: HostCable) -> bool:
-        home = tiers.homes.get(cable.host or "")
-        if home is None or tiers.owners.get(cable.switch) is home:
-            return False
-        if cable.switch not in home.minor:
+    def strays(cable: HostCable, home: Unit) -> bool:
+        if (cable.switch, home) not in minor:
             return True
         # One cable on a switch that the rest of the group does not use, unless they may be there without names.
         return load[cable.switch] == 1 and not fabric.unnamed[cable.switch]
 
-    stray = set(filter(strays, fabric.cables))
+    stray = {cable for cable, home in away if strays(cable, home)}
     if not stray:
         return []
     systematic = _systematic(stray, len(tiers.homes))

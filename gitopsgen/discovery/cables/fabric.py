@@ -44,19 +44,21 @@ def choose_fabric(cabling: Cabling, nodes: Mapping[str, str], options: CableOpti
     cables = [cable for cable in cabling.cables if cable.switch in switches]
     links = [link for link in cabling.links if link.switch in switches and link.peer in switches]
     peers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    for (one, other), count in Counter((link.switch, link.peer) for link in links).items():
+    for link in links:
+        one, other = link.switch, link.peer
         if one != other:
-            peers[one][other] = peers[other][one] = peers[one].get(other, 0) + count
+            from_one = peers[one]
+            from_one[other] = peers[other][one] = from_one.get(other, 0) + 1
     return Fabric(
         names=names,
         cables=[
-            cable if nodes[cable.host] == cable.host else cable._replace(host=nodes[cable.host])
+            cable if node == cable.host else cable._replace(host=node)
             for cable in cables
-            if cable.host and cable.host in nodes and cable.adapter in adapters
+            if cable.host and (node := nodes.get(cable.host)) and cable.adapter in adapters
         ],
         links=links,
         peers={switch: peers[switch] for switch in switches},
-        adapters=Counter(cable.switch for cable in cables),
+        adapters=Counter([cable.switch for cable in cables]),
         unnamed=Counter(cable.switch for cable in cables if cable.host is None),
         chassis=cabling.chassis,
         declared_spines=_matching(aliases, options.spines),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from networkx.utils import UnionFind
+from gitopsgen.discovery.cables.partition import Partition
 
 Member = TypeVar("Member", bound=Hashable)
 
@@ -53,16 +53,16 @@ def _bundles(served: Mapping[str, Counter[Member]], weight: Callable[[Iterable[M
         for member in members:
             touching[member].append(index)
 
-    joined = UnionFind(sets)
-    typical = {members: members for members in sets}
+    joined = Partition(sets)
+    typical = {joined[members]: members for members in sets}
     for _, first, second in sorted(pairs):
         ends = [typical[joined[sets[index]]] for index in (first, second)]
         # A chain of near matches, such as two storage leaves that straddle racks, must not join strangers.
         if weight(ends[0] & ends[1]) * 4 > min(weights[end] for end in ends):
-            joined.union(*ends)
+            joined.join(ends)
             typical[joined[ends[0]]] = max(ends, key=lambda end: (len(alike[end]), weights[end]))
 
-    bundles: dict[frozenset[Member], Bundle[Member]] = {}
+    bundles: dict[int, Bundle[Member]] = {}
     for members, switches in alike.items():
         bundle = bundles.setdefault(joined[members], Bundle([], Counter()))
         bundle.switches += switches

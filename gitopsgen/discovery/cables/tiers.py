@@ -4,11 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-import networkx as nx
-from networkx.utils import UnionFind
-
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.overlap import Bundle, candidates
+from gitopsgen.discovery.cables.partition import Partition
 from gitopsgen.discovery.cables.ties import break_ties
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
@@ -66,9 +64,9 @@ def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *
 
 def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -> tuple[dict[str, Unit], set[str]]:
     hosts_by_switch = defaultdict(list)
-    for host, _, switch, _ in fabric.cables:
-        if host and switch not in spines:
-            hosts_by_switch[switch].append(host)
+    for cable in fabric.cables:
+        if cable.host and cable.switch not in spines:
+            hosts_by_switch[cable.switch].append(cable.host)
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
     choices = candidates(served, lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
@@ -80,8 +78,8 @@ def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -
         bundle = chosen[node]
         if bundle not in units:
             # A leaf with half of the hosts is one of the group's own, and its uplinks count.
-            own = [switch for switch in bundle.minor if len(served[switch]) * 2 >= len(bundle.cables)]
-            units[bundle] = Unit(0, bundle.switches + own, [switch for switch in bundle.minor if switch not in own])
+            own = {switch: None for switch in bundle.minor if len(served[switch]) * 2 >= len(bundle.cables)}
+            units[bundle] = Unit(0, [*bundle.switches, *own], [switch for switch in bundle.minor if switch not in own])
         homes[node] = units[bundle]
         homes[node].size += bundle.cables[node]
     return homes, tied
@@ -117,26 +115,28 @@ def _with_boards_joined(peers: Peers, boards: Mapping[str, str]) -> Peers:
 
 def _connected(peers: Peers, leaves: list[Unit]) -> dict[Unit, int]:
     """Which fabric each unit is in. Rails that no cable joins are one fabric if they serve the same hosts."""
-    graph: nx.Graph[str | Unit] = nx.Graph()
-    graph.add_edges_from((switch, peer) for switch, others in peers.items() for peer in others if switch < peer)
-    graph.add_edges_from((unit, switch) for unit in leaves for switch in unit.switches)
-    parts = enumerate(nx.connected_components(graph))
-    return {vertex: index for index, part in parts for vertex in part if isinstance(vertex, Unit)}
+    fabrics = Partition([*peers, *(switch for unit in leaves for switch in unit.switches)])
+    for switch, others in peers.items():
+        fabrics.join([switch, *others])
+    for unit in leaves:
+        fabrics.join(unit.switches)
+    return {unit: fabrics[unit.switches[0]] for unit in leaves}
 
 
 def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
     reach = {unit: unit.switches + unit.minor if unit.tier else unit.switches for unit in level}
-    served: defaultdict[str, Counter[Unit]] = defaultdict(Counter)
+    served: defaultdict[str, dict[Unit, int]] = defaultdict(dict)
     for unit in level:
         for switch in reach[unit]:
             for peer, count in peers[switch].items():
                 if peer not in used:
-                    served[peer][unit] += count
+                    cables = served[peer]
+                    cables[unit] = cables.get(unit, 0) + count
     # An empty leaf is a neighbour of the spines just as a core is, but it joins nothing and leads nowhere.
     useful = {
         switch: served[switch]
         for switch in sorted(served)
-        if len(served[switch]) > 1 or any(peer not in used for peer in peers[switch])
+        if len(served[switch]) > 1 or not used.issuperset(peers[switch])
     }
     choices = candidates(_without_thin_links(useful), lambda units: sum(unit.size for unit in units))
     parents: dict[Bundle[Unit], Unit] = {}
@@ -149,7 +149,7 @@ def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
     return [*parents.values(), *_join_sideways(reach, peers)]
 
 
-def _without_thin_links(served: Mapping[str, Counter[Unit]]) -> dict[str, Counter[Unit]]:
+def _without_thin_links(served: Mapping[str, Mapping[Unit, int]]) -> dict[str, Counter[Unit]]:
     """A link far thinner than others at both of its ends, as from a storage leaf to another pod, joins nothing."""
     widest = Counter[Unit]()
     for cables in served.values():
@@ -179,10 +179,10 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
                 settled.append(other)
 
     loose = [unit for unit in reach if unit.parent is None and any(other is not unit for other in beside[unit])]
-    chains = UnionFind(loose)
+    chains = Partition(reach)
     for unit in loose:
-        chains.union(unit, *beside[unit])
-    tops: dict[Unit, Unit] = {}
+        chains.join([unit, *beside[unit]])
+    tops: dict[int, Unit] = {}
     for unit in loose:
         _attach(unit, tops.setdefault(chains[unit], Unit(unit.tier + 1, [])))
     return list(tops.values())

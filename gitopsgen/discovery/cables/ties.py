@@ -21,6 +21,10 @@ def break_ties(choices: Choices, cables: Iterable[HostCable], approved: Mapping[
     return _by_sizes(choices)
 
 
+def _offered(choices: Choices) -> set[Bundle[str]]:
+    return {bundle for bundles in choices.values() for bundle in bundles}
+
+
 def _best(merits: Mapping[Bundle[str], int]) -> list[Bundle[str]]:
     most = max(merits.values())
     return [bundle for bundle, merit in merits.items() if merit == most]
@@ -28,11 +32,11 @@ def _best(merits: Mapping[Bundle[str], int]) -> list[Bundle[str]]:
 
 def _by_lock(choices: Choices, approved: Mapping[str, str]) -> Choices:
     groups = {
-        bundle: Counter(approved[node] for node in bundle.cables if node in approved)
-        for bundle in {bundle for bundles in choices.values() for bundle in bundles}
+        bundle: Counter(approved[node] for node in bundle.cables if node in approved) for bundle in _offered(choices)
     }
+    totals = {bundle: counts.total() for bundle, counts in groups.items()}
     return {
-        node: _best({bundle: 2 * groups[bundle][approved[node]] - groups[bundle].total() for bundle in bundles})
+        node: _best({bundle: 2 * groups[bundle][approved[node]] - totals[bundle] for bundle in bundles})
         if node in approved and len(bundles) > 1
         else bundles
         for node, bundles in choices.items()
@@ -47,12 +51,13 @@ def _by_adapters(choices: Choices, cables: Iterable[HostCable], ties: int) -> Ch
         on_switch[cable.switch][cable.adapter] += 1
         of_host[cable.host].append(cable)
     by_design = ties > max(3, len(choices) / 8)
+    switches = {bundle: {*bundle.switches, *bundle.minor} for bundle in _offered(choices)}
 
     def merit(node: str, bundle: Bundle[str]) -> int:
-        inside = [cable for cable in of_host[node] if cable.switch in bundle.switches or cable.switch in bundle.minor]
+        inside = [cable for cable in of_host[node] if cable.switch in switches[bundle]]
         if by_design:
             return min((cable.adapter for cable in of_host[node]), key=natural) in {cable.adapter for cable in inside}
-        return -sum(on_switch[switch][adapter] == 1 < on_switch[switch].total() for _, adapter, switch, _ in inside)
+        return -sum(on_switch[switch][adapter] == 1 < len(on_switch[switch]) for _, adapter, switch, _ in inside)
 
     return {
         node: _best({bundle: merit(node, bundle) for bundle in bundles}) if len(bundles) > 1 else bundles
@@ -77,10 +82,11 @@ def _by_sizes(choices: Choices) -> dict[str, Bundle[str]]:
     homes = {node: bundles[0] for node, bundles in choices.items() if len(bundles) == 1}
     sizes = Counter(homes.values())
     usual = set(sizes.values())
+    cables = {bundle: bundle.cables.total() for bundle in _offered(choices)}
 
     def merit(bundle: Bundle[str]) -> tuple[bool, bool, int]:
         size = sizes[bundle]
-        return size * len(bundle.switches) < bundle.cables.total(), size + 1 in usual, -size
+        return size * len(bundle.switches) < cables[bundle], size + 1 in usual, -size
 
     for node, bundles in choices.items():
         if node not in homes:
