@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from gitopsgen.cli.report import finish, report
+from gitopsgen.cli.report import emit, finish, report
 
 
 @click.command("demo")
@@ -13,14 +13,16 @@ def command(folder: Path) -> None:
     from gitopsgen.tasks.demo import last_review, run_demo
 
     for title, outcomes in run_demo(folder):
-        click.secho(f"== {title}", bold=True)
+        emit(click.style(f"== {title}", bold=True))
         report(outcomes, "text")
-        click.echo()
+        emit()
         if any(outcome.error for outcome in outcomes):
             finish(outcomes)
-    click.secho(
-        "== The same review as a pull request's body, from `gitopsgen diff HEAD~1 --format markdown`", bold=True
+    emit(
+        click.style(
+            "== The same review as a pull request's body, from `gitopsgen diff HEAD~1 --format markdown`", bold=True
+        )
     )
     report(last_review(folder), "markdown")
-    click.echo()
-    click.echo(f"The fleet is in {folder}. See its commits: git -C {shlex.quote(str(folder))} log --stat")
+    emit()
+    emit(f"The fleet is in {folder}. See its commits: git -C {shlex.quote(str(folder))} log --stat")

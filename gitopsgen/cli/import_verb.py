@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from gitopsgen.cli import options
+from gitopsgen.cli.report import emit
 
 
 @click.command("import")
@@ -27,6 +28,6 @@ def command(
     root = repo or options.open_checkout(None).root
     written, remarks = import_cluster(root, file, name, repo_url, gitopsgen_url)
     for path in written:
-        click.echo(f"wrote {path}")
+        emit(f"wrote {path}")
     for remark in remarks:
         click.echo(remark, err=True)

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from gitopsgen.cli import options
+from gitopsgen.cli.report import emit
 
 
 @click.command("init")
@@ -45,6 +46,6 @@ def command(
     root = repo or options.open_checkout(None).root
     written, steps = init_cluster(root, name, source, file, nodes, repo_url, gitopsgen_url, node_list)
     for path in written:
-        click.echo(f"wrote {path}")
+        emit(f"wrote {path}")
     for step in steps:
         click.echo(step, err=True)

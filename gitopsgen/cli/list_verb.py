@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gitopsgen.cli import options
-from gitopsgen.cli.report import complain, finish, print_json
+from gitopsgen.cli.report import complain, emit, finish, print_json
 from gitopsgen.formats.text import one_line
 
 if TYPE_CHECKING:
@@ -60,4 +60,4 @@ def _print_table(summaries: list[dict[str, Any]], deleted: list[str]) -> None:
     rows += [(one_line(name), "deleted", "-", "-", "-", "-") for name in deleted]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        emit("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -54,4 +54,7 @@ def hostlist_text(text: str) -> str:
 def open_checkout(repo: Path | None) -> "Checkout":
     from gitopsgen.publish.checkout import Checkout
 
-    return Checkout(repo) if repo else Checkout.around(Path.cwd())
+    checkout = Checkout(repo) if repo else Checkout.around(Path.cwd())
+    waiting = f"Waiting for another gitopsgen run in {checkout.root} to end."
+    checkout.work.on_wait = lambda: click.echo(waiting, err=True)
+    return checkout

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gitopsgen.cli import options
-from gitopsgen.cli.report import print_json
+from gitopsgen.cli.report import emit, print_json
 
 
 @click.command("query")
@@ -31,11 +31,11 @@ def command(name: str, selector: str, repo: Path | None, form: str, explain: boo
         print_json({"cluster": name, "selector": selector, "value": answer.value, **origins})
     elif explain:
         for origin in answer.origins:
-            click.echo(f"{origin.selector}: {quote(origin.value)}  # {origin.where}")
+            emit(f"{origin.selector}: {quote(origin.value)}  # {origin.where}")
     elif isinstance(answer.value, dict | list | tuple):
-        click.echo(_as_yaml(answer.value), nl=False)
+        emit(_as_yaml(answer.value), nl=False)
     else:
-        click.echo(answer.value if isinstance(answer.value, str) else quote(answer.value))
+        emit(answer.value if isinstance(answer.value, str) else quote(answer.value))
 
 
 def _as_yaml(value: Any) -> str:

@@ -145,8 +145,11 @@ class _Round:
         except GitopsgenError as error:
             self._record(all_failed(root, run.clusters, error, time.monotonic() - start), whole_fleet=False)
             raise
-        report(outcomes, self.form)
-        if not self._record(outcomes, whole_fleet=not run.clusters):
+        try:
+            report(outcomes, self.form)
+        finally:
+            recorded = self._record(outcomes, whole_fleet=not run.clusters)
+        if not recorded:
             raise PublishError("The rest of the run went as reported.")
         return outcomes
 

@@ -1,6 +1,8 @@
 """Prints results to standard output, and everything else to standard error."""
 
 import json
+import os
+import sys
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -8,7 +10,7 @@ from urllib.parse import quote
 
 import click
 
-from gitopsgen.errors import GitopsgenError
+from gitopsgen.errors import GitopsgenError, PublishError
 from gitopsgen.formats.markdown import code, fenced, size
 from gitopsgen.formats.text import counted, one_line
 
@@ -21,6 +23,18 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a job summary of over 1 MiB.
 _SECTION_BYTES = (120_000, 20_000, 4_000, 1_000)
 
 
+def emit(text: str = "", *, nl: bool = True) -> None:
+    """Prints a result. Click ends the run quietly if the reader has gone, as after `| head`."""
+    try:
+        click.echo(text, nl=nl)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try the rest of the buffer again as it exits, and print that failure too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise PublishError(f"cannot write to standard output: {error.strerror}. Only the report is lost.") from None
+
+
 def complain(error: GitopsgenError, cluster: str = "") -> None:
     for problem in error.problems:
         is_located = not cluster or problem.startswith(f"clusters/{cluster}/")
@@ -30,7 +44,7 @@ def complain(error: GitopsgenError, cluster: str = "") -> None:
 def print_json(content: dict[str, Any]) -> None:
     text = json.dumps({"formatVersion": JSON_FORMAT_VERSION, **content}, indent=2)
     # GitHub Actions obeys "##[" anywhere in a log line. The escape is the same string to a JSON reader.
-    click.echo(text.replace("##[", "#\\u0023["))
+    emit(text.replace("##[", "#\\u0023["))
 
 
 def report(outcomes: Sequence["Outcome"], form: str, done: str = "") -> None:
@@ -40,15 +54,15 @@ def report(outcomes: Sequence["Outcome"], form: str, done: str = "") -> None:
     if form == "json":
         print_json({"clusters": [_outcome_json(outcome) for outcome in outcomes]})
     elif form == "markdown":
-        click.echo(markdown_report(outcomes, done), nl=False)
+        emit(markdown_report(outcomes, done), nl=False)
     for outcome in outcomes:
         if form == "text":
             if outcome.plan:
-                click.echo(as_text(outcome.plan))
+                emit(as_text(outcome.plan))
             elif not outcome.error:
-                click.echo(one_line(f"{outcome.cluster}: {'; '.join(filter(None, (done, *outcome.notes)))}"))
+                emit(one_line(f"{outcome.cluster}: {'; '.join(filter(None, (done, *outcome.notes)))}"))
             for line in _published(outcome):
-                click.echo(one_line(f"  {line}" if outcome.plan else f"{outcome.cluster}: {line}"))
+                emit(one_line(f"  {line}" if outcome.plan else f"{outcome.cluster}: {line}"))
         for note in outcome.notes if outcome.plan or outcome.error else ():
             click.echo(one_line(f"{outcome.cluster}: {note}"), err=True)
         if outcome.error:

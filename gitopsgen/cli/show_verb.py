@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from gitopsgen.cli import options
-from gitopsgen.cli.report import print_json
+from gitopsgen.cli.report import emit, print_json
 
 
 @click.command("show")
@@ -26,10 +26,10 @@ def command(name: str, node: str | None, repo: Path | None, form: str, since: st
     cluster, topology = shown.cluster, shown.topology
     node = node and find_node(shown, node)
     if form == "html":
-        click.echo(map_page(checkout, shown, node), nl=False)
+        emit(map_page(checkout, shown, node), nl=False)
     elif form == "mermaid":
-        click.echo(view.node_mermaid(topology, node) if node else view.topology_mermaid(topology))
+        emit(view.node_mermaid(topology, node) if node else view.topology_mermaid(topology))
     elif form == "json":
         print_json(view.node_json(cluster, topology, node) if node else view.topology_json(cluster, topology))
     else:
-        click.echo(view.node_text(cluster, topology, node) if node else view.topology_text(cluster, topology))
+        emit(view.node_text(cluster, topology, node) if node else view.topology_text(cluster, topology))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gitopsgen.cli import options
-from gitopsgen.cli.report import DIFFERENCES, complain, print_json
+from gitopsgen.cli.report import DIFFERENCES, complain, emit, print_json
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted, one_line
@@ -44,7 +44,7 @@ def command(
         print_json({"clusters": [_as_json(verdict) for verdict in verdicts]})
     for verdict in verdicts:
         for line in _lines(verdict) if form == "text" else ():
-            click.echo(one_line(line))
+            emit(one_line(line))
         for note in verdict.notes:
             click.echo(f"{verdict.cluster}: {note}", err=True)
         for error in verdict.errors:

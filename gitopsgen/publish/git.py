@@ -11,6 +11,7 @@ from typing import Any
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.text import decode
 from gitopsgen.model.tree import UNREADABLE
+from gitopsgen.publish import git_locks
 
 _IDENTITY = {"name": "gitopsgen", "email": "gitopsgen@localhost"}
 _UNFINISHED = {
@@ -68,6 +69,12 @@ class Repository:
         options = ("--name-only", "-z", "--no-renames", old, *([new] if new else []))
         listing = self.run("diff", *options, "--", *paths, env={"GIT_OPTIONAL_LOCKS": "0"})
         return {os.fsdecode(path) for path in listing.split(b"\0") if path}
+
+    def committed_since(self, old: str | None) -> set[str]:
+        """The files that differ between `old`, which is None before the first commit, and HEAD."""
+        if (head := self.resolve("HEAD")) is None:
+            return set()
+        return self.changed(old or str(self.ask("hash-object", "-t", "tree", os.devnull)), head, ())
 
     def twin_on_head(self, commit: str, parent: str) -> str | None:
         """A commit of the current branch with the same parent and the same files."""
@@ -148,7 +155,24 @@ class Repository:
         self, arguments: Sequence[str], stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> tuple[int, bytes, str]:
         """The status, standard output and standard error."""
-        with tempfile.TemporaryFile() as source:
+        try:
+            if arguments[0] not in git_locks.LOCKS_OF:
+                return self._execute(arguments, stdin, env)
+            note = git_locks.note_for(self.git_dir, arguments[0])
+            note.touch()
+            status, output, said = self._execute(arguments, stdin, env)
+            if status < 0:
+                git_locks.clear_abandoned(self.root, self.git_dir)
+            else:
+                note.unlink(missing_ok=True)
+            return status, output, said
+        except OSError as error:
+            where = error.filename or "a temporary file"
+            raise PublishError(f"cannot write {where} for git {arguments[0]}: {error.strerror}") from None
+
+    def _execute(self, arguments: Sequence[str], stdin: bytes, env: Mapping[str, str] | None) -> tuple[int, bytes, str]:
+        # Taking a failed commit back must need no temporary file: the disk may be full.
+        with tempfile.TemporaryFile() if stdin else Path(os.devnull).open("r+b") as source:
             source.write(stdin)
             source.seek(0)
             status, output, said = self._git.execute(
@@ -163,6 +187,11 @@ class Repository:
                 start_new_session=True,
             )
         return status, output, said
+
+    @cached_property
+    def git_dir(self) -> Path:
+        usual = self.root / ".git"
+        return usual if usual.is_dir() else Path(str(self.ask("rev-parse", "--absolute-git-dir")))
 
     @cached_property
     def _git(self) -> Any:

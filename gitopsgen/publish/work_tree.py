@@ -3,13 +3,16 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.tree import UNREADABLE
+from gitopsgen.publish.git import Repository
+from gitopsgen.publish.git_locks import clear_abandoned
+from gitopsgen.publish.journal import Journal, Step, digest
 
 _STAGING = ".gitopsgen-staging"
 
@@ -17,6 +20,13 @@ _STAGING = ".gitopsgen-staging"
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self.on_wait: Callable[[], None] = lambda: None
+        """Called before waiting for another run."""
+        self._staging = self.root / _STAGING
+
+    @property
+    def _repository(self) -> Repository | None:
+        return Repository.at(self.root)
 
     def read(self, path: str) -> str | None:
         file = self._inside(path)
@@ -44,68 +54,115 @@ class WorkTree:
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        """One writing run at a time. The kernel drops the lock with its process, so none is ever left behind."""
+        """One writing run at a time, which first clears up after a killed one.
+
+        The kernel drops the lock with its process, so none is ever left behind.
+        """
         folder = os.open(self.root, os.O_RDONLY)
         try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self.on_wait()
+                fcntl.flock(folder, fcntl.LOCK_EX)
+            self._recover()
             yield
         finally:
             os.close(folder)
 
     @contextmanager
     def replacing(self, changes: Mapping[str, str | None]) -> Iterator[None]:
-        """Writes files in the order given, and removes those given as None. Any failure, also of the body, undoes it.
+        """Like `write`, for a body that commits the files. Unless the commit lands, they are put back.
 
-        All is written aside first, so that a full disk shows before the first file changes.
+        If we are killed, the next run does that, or it would take a lock that never reached the branch as approved.
         """
+        with self._replacing(changes, self._repository):
+            yield
+
+    def write(self, changes: Mapping[str, str | None]) -> None:
+        """Writes files in the order given, and removes those given as None. Any failure undoes it."""
+        with self._replacing(changes, None):
+            pass
+
+    @contextmanager
+    def _replacing(self, changes: Mapping[str, str | None], repository: Repository | None) -> Iterator[None]:
         if not changes:
             yield
             return
-        staging = self.root / _STAGING
-        targets = [
-            (self._inside(path.rpartition("/")[0]) / path.rpartition("/")[2], text) for path, text in changes.items()
-        ]
-        touched: list[tuple[Path, Path]] = []
         try:
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir()
-            (staging / ".gitignore").write_text("*\n")
-            for index, (target, text) in enumerate(targets):
-                if text is not None:
-                    (staging / f"{index}.new").write_bytes(text.encode())
-                if target.is_file() or target.is_symlink():
-                    shutil.copy2(target, staging / f"{index}.old", follow_symlinks=False)
-            for index, (target, text) in enumerate(targets):
-                touched.append((target, staging / f"{index}.old"))
+            journal = Journal(repository.resolve("HEAD") if repository else None, self._stage(changes))
+            if repository:
+                journal.save(repository.git_dir)
+        except BaseException as error:
+            self._discard(repository)
+            raise _as_ours(error) from None
+        try:
+            for index, (path, text) in enumerate(changes.items()):
                 if text is None:
-                    self._remove(target)
+                    self._remove(self.root / path)
                 else:
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    (staging / f"{index}.new").replace(target)
+                    (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+                    (self._staging / f"{index}.new").replace(self.root / path)
             yield
         except BaseException as error:
-            self._undo(touched)
-            if isinstance(error, OSError):
+            if repository and journal.has_landed(repository):
                 raise PublishError(
-                    f"cannot write {error.filename2 or error.filename or 'the files'}: {error.strerror}. "
-                    "Nothing was changed."
+                    f"{str(error) or 'interrupted'}. The branch has moved on; run again to bring Git's index up to it."
                 ) from None
-            raise
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            self._undo(journal)
+            self._discard(repository)
+            raise _as_ours(error) from None
+        self._discard(repository)
 
-    def write(self, changes: Mapping[str, str | None]) -> None:
-        with self.replacing(changes):
-            pass
+    def _stage(self, changes: Mapping[str, str | None]) -> list[Step]:
+        """All is written aside first, so that a full disk shows before the first file changes."""
+        shutil.rmtree(self._staging, ignore_errors=True)
+        self._staging.mkdir()
+        (self._staging / ".gitignore").write_text("*\n")
+        steps = []
+        for index, (path, text) in enumerate(changes.items()):
+            target, content = self._target(path), None if text is None else text.encode()
+            if content is not None:
+                (self._staging / f"{index}.new").write_bytes(content)
+            if existed := target.is_file() or target.is_symlink():
+                shutil.copy2(target, self._staging / f"{index}.old", follow_symlinks=False)
+            steps.append(Step(path, existed, digest(content)))
+        return steps
 
-    def _undo(self, touched: list[tuple[Path, Path]]) -> None:
-        for target, backup in reversed(touched):
+    def _recover(self) -> None:
+        try:
+            if repository := self._repository:
+                clear_abandoned(self.root, repository.git_dir)
+                if journal := Journal.load(repository.git_dir):
+                    if journal.has_landed(repository):
+                        repository.refresh_index("HEAD", [step.path for step in journal.steps])
+                    else:
+                        self._undo(journal)
+            self._discard(repository)
+        except OSError as error:
+            raise PublishError(f"cannot clear up after an earlier run: {error.filename}: {error.strerror}") from None
+
+    def _undo(self, journal: Journal) -> None:
+        """A file that is not as we wrote it was never reached, or a person has changed it since."""
+        for index, step in reversed(list(enumerate(journal.steps))):
+            target, backup = self._target(step.path), self._staging / f"{index}.old"
             with suppress(OSError):
-                if os.path.lexists(backup):
+                if digest(target.read_bytes() if target.is_file() else None) != step.written:
+                    continue
+                if not step.existed:
+                    self._remove(target)
+                elif os.path.lexists(backup):
                     target.parent.mkdir(parents=True, exist_ok=True)
                     backup.replace(target)
-                else:
-                    self._remove(target)
+
+    def _discard(self, repository: Repository | None) -> None:
+        if repository:
+            Journal.discard(repository.git_dir)
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _target(self, path: str) -> Path:
+        folder, _, name = path.rpartition("/")
+        return self._inside(folder) / name
 
     def _remove(self, file: Path) -> None:
         """With the folders that it leaves empty."""
@@ -121,3 +178,10 @@ class WorkTree:
         if Path(os.path.realpath(file)) != file:
             raise InputError(f"{path}: it is a symbolic link, or lies behind one. Put the real file or folder there.")
         return file
+
+
+def _as_ours(error: BaseException) -> BaseException:
+    if not isinstance(error, OSError):
+        return error
+    where = error.filename2 or error.filename or "the files"
+    return PublishError(f"cannot write {where}: {error.strerror}. Nothing was changed.")

@@ -1,0 +1,51 @@
+"""Which files a run is replacing for a commit, so that the next run can finish or undo that.
+
+It lies in Git's own folder, where no pull request can put one.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from gitopsgen.publish.git import Repository
+
+_FILE = "gitopsgen-journal"
+
+
+def digest(content: bytes | None) -> str | None:
+    return None if content is None else hashlib.sha256(content).hexdigest()
+
+
+class Step(NamedTuple):
+    path: str
+    existed: bool
+    written: str | None
+    """The digest of the new content. None for a removal."""
+
+
+class Journal(NamedTuple):
+    head: str | None
+    steps: list[Step]
+
+    def save(self, git_dir: Path) -> None:
+        (git_dir / _FILE).write_text(json.dumps(self))
+
+    @classmethod
+    def load(cls, git_dir: Path) -> "Journal | None":
+        """One that was cut short counts as none: no file changes until it is whole."""
+        try:
+            head, steps = json.loads((git_dir / _FILE).read_text())
+        except (FileNotFoundError, ValueError):
+            return None
+        return cls(head, [Step(*step) for step in steps])
+
+    @staticmethod
+    def discard(git_dir: Path) -> None:
+        # On a read-only mount, even removing a file that is not there fails.
+        if (git_dir / _FILE).exists():
+            (git_dir / _FILE).unlink()
+
+    def has_landed(self, repository: Repository) -> bool:
+        """Whether the branch has changed any of the files since, by our commit or by a person's."""
+        return not repository.committed_since(self.head).isdisjoint(step.path for step in self.steps)

@@ -1,0 +1,65 @@
+"""SIGKILL at the steps that matter most. tests/real/test_faults.py sweeps the others."""
+
+import os
+import subprocess
+
+import pytest
+
+from gitopsgen.publish import git_locks
+from tests.publish.faults import assert_recovers, assert_tidy, copied, doomed, last_commit, prepare
+from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, cable, commit_all, reconciled
+
+
+@pytest.mark.parametrize(
+    ("run", "point", "victims", "locks"),
+    [
+        ("first", "inside git update-ref", "together", {"HEAD.lock", "main.lock"}),
+        ("change", "inside git reset", "together", {"index.lock"}),
+        ("change", "inside git update-ref", "alone", None),
+    ],
+)
+def test_the_run_after_a_killed_one_makes_the_same_commit(fleet, tmp_path, run, point, victims, locks):
+    prepare(fleet, run)
+    (undisturbed := copied(fleet, tmp_path / "undisturbed")).run("reconcile")
+    old = last_commit(fleet)
+    doomed(fleet, point, victims)
+    assert locks in (None, {file.name for file in fleet.root.glob(".git/**/*.lock")})
+    assert_recovers(fleet, old, last_commit(undisturbed))
+
+
+def test_a_lock_that_never_reached_the_branch_is_not_approved_and_later_edits_stay(fleet):
+    reconciled(fleet)
+    approved = (fleet.root / LOCK).read_text()
+    cable(fleet, MANY_MOVED)
+    commit_all(fleet)
+    doomed(fleet, "before git update-ref", "alone", "--allow-large-change")
+    assert (fleet.root / LOCK).read_text() != approved
+    fleet.write(CONF, "edited since\n")
+    fleet.git("commit", "--allow-empty", "--message", "Unrelated")
+    fleet.run("reconcile", status=4)
+    assert ((fleet.root / LOCK).read_text(), (fleet.root / CONF).read_text()) == (approved, "edited since\n")
+
+
+def test_the_locks_of_a_live_git_stay(fleet, monkeypatch):
+    monkeypatch.setattr(git_locks, "_PATIENCE_SECONDS", 0)
+    prepare(fleet, "change")
+    git_locks.note_for(fleet.root / ".git", "update-ref").touch()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["git", "update-ref", "--stdin"], cwd=fleet.root, **pipes) as theirs:
+        theirs.stdin.write(f"start\nverify HEAD {fleet.git('rev-parse', 'HEAD')}\nprepare\n")
+        theirs.stdin.flush()
+        assert [theirs.stdout.readline(), theirs.stdout.readline()] == ["start: ok\n", "prepare: ok\n"]
+        assert "HEAD.lock" in fleet.run("reconcile", status=1).stderr
+        assert theirs.communicate("commit\n")[0] == "commit: ok\n"
+    fleet.run("reconcile")
+    assert_tidy(fleet)
+
+
+@pytest.mark.parametrize(("command", "seconds_later"), [("reset", -1), ("reset", 60), ("update-ref", 0)])
+def test_a_lock_that_our_killed_git_cannot_have_made_stays(fleet, command, seconds_later):
+    prepare(fleet, "first")
+    (note := git_locks.note_for(fleet.root / ".git", command)).touch()
+    (lock := fleet.root / ".git/index.lock").touch()
+    os.utime(lock, (note.stat().st_mtime + seconds_later,) * 2)
+    assert "index.lock" in fleet.run("reconcile", status=1).stderr
+    assert lock.exists()

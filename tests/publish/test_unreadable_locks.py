@@ -1,0 +1,35 @@
+"""No command writes over a lock that it cannot read."""
+
+import pytest
+
+from tests.support.remotes import seed, tip
+from tests.support.small_cluster import CONF, LOCK, THREE_RACKS, cable, commit_all
+
+
+def conflicted(text):
+    return text.replace("shards: 1\n", "<<<<<<< HEAD\nshards: 1\n=======\nshards: 2\n>>>>>>> side\n")
+
+
+def newer(text):
+    return text.replace("formatVersion: 1\n", "formatVersion: 2\nracks: {}\n")
+
+
+@pytest.mark.parametrize(("spoil", "cause"), [(conflicted, "merge"), (newer, "Upgrade gitopsgen")])
+def test_every_command_that_writes_refuses_it(fleet, tmp_path, spoil, cause):
+    fleet.git("init", "--quiet", "--bare", str(tmp_path / "remote.git"))
+    seed(fleet, tmp_path / "remote.git")
+    fleet.write(LOCK, spoil((fleet.root / LOCK).read_text()))
+    commit_all(fleet)
+    fleet.git("push", "--quiet", "origin", "main")
+    cable(fleet, THREE_RACKS)
+    before = fleet.state(), tip(fleet)
+    for command in (
+        ["reconcile"],
+        ["reconcile", "--allow-large-change", "--forget-missing"],
+        ["reconcile", "--push"],
+        ["render"],
+        ["adopt", "demo", fleet.root / CONF, "--replace"],
+    ):
+        said = fleet.run(*command, status=1).stderr
+        assert said.startswith(f"{LOCK}:") and cause in said and "The lock was left as it is." in said, command
+        assert (fleet.state(), tip(fleet)) == before, command
