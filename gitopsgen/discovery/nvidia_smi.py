@@ -113,9 +113,10 @@ def _by_host(lines: Sequence[Line]) -> dict[str, list[Line]]:
     if strays:
         raise DiscoveryError(f'{strays[0].where}: this reading has no "HOST: " before it, as others do. Add its host.')
     outputs: defaultdict[str, list[Line]] = defaultdict(list)
+    budget = hostlist.Budget()
     for hosts, own in named.items():
         try:
-            for host in () if hosts in _NOT_HOSTS else hostlist.expand(hosts):
+            for host in () if hosts in _NOT_HOSTS else budget.expand(hosts):
                 outputs[host] += own
         except hostlist.HostlistError as error:
             raise DiscoveryError(f"{own[0].where}: {error}") from None

@@ -48,13 +48,14 @@ def _rows(reply: Reply) -> Iterator[tuple[str, list[str]]]:
     text = textwrap.dedent("\n".join(kept))
     has_heading = _HEADING.search(text) is not None
     columns: list[str] = []
+    budget = hostlist.Budget()
     for number, line in enumerate(text.split("\n"), 1):
         where = f"{reply.name}:{number}"
         if _HEADING.search(line):
             columns = _columns(line, where)
         elif line.strip() and (columns or not has_heading):
             row = _row(line, columns or _usual_columns(_cells(line), where), where, headed=has_heading)
-            yield row.get("PARTITION", "").rstrip("*"), _nodes(row, where)
+            yield row.get("PARTITION", "").rstrip("*"), _nodes(row, where, budget)
 
 
 def _is_no_row(line: str) -> bool:
@@ -92,9 +93,9 @@ def _row(line: str, columns: list[str], where: str, *, headed: bool) -> dict[str
     return dict(zip(columns, cells, strict=False))
 
 
-def _nodes(row: dict[str, str], where: str) -> list[str]:
+def _nodes(row: dict[str, str], where: str, budget: hostlist.Budget) -> list[str]:
     try:
-        nodes = hostlist.expand(next((row[column] for column in _NODE_COLUMNS if column in row), ""))
+        nodes = budget.expand(next((row[column] for column in _NODE_COLUMNS if column in row), ""))
     except hostlist.HostlistError as error:
         raise DiscoveryError(f"{where}: {error}") from None
     if bad := next((node for node in nodes if not names.is_host_name(node)), None):

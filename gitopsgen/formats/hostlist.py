@@ -5,13 +5,15 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 MAX_HOSTS = 500_000
+MAX_HOSTS_A_FILE = 4 * MAX_HOSTS  # A file may list a node under each of its rails, or in several partitions.
 _MAX_RANGE = 65_536  # Slurm refuses a longer range.
 _MAX_DIGITS = 19  # Slurm's numbers have 64 bits.
 _MAX_PATTERN = 253
 
-_ITEM = re.compile(r"(?:[^\[\],\s]|\[[^\[\]]*\])+")
+_ITEM = re.compile(r"(?:[^\[\],\s]++|\[[^\[\]]*+\])++")
 _BRACKETS = re.compile(r"\[([^\]]*)\]")
 _RANGE = re.compile(r"\s*([0-9]{1,19})(?:\s*-\s*([0-9]{1,19}))?\s*")
 
@@ -20,18 +22,57 @@ class HostlistError(ValueError):
     """Callers add the file and line."""
 
 
+class Budget:
+    """Holds all the hostlists of one file to a limit."""
+
+    def __init__(self) -> None:
+        self._left = MAX_HOSTS_A_FILE
+
+    def spend(self, hosts: int) -> None:
+        if hosts > self._left:
+            raise HostlistError(f"this file's hostlists name more hosts than the limit of {MAX_HOSTS_A_FILE:,} in all")
+        self._left -= hosts
+
+    def expand(self, text: str) -> list[str]:
+        items = _items(text, MAX_HOSTS)
+        self.spend(sum(item.size for item in items))
+        return _names(items)
+
+
+class _Item(NamedTuple):
+    """`parts` are by turns outside and inside brackets, and `ranges` has the spans of each pair of brackets."""
+
+    parts: list[str]
+    ranges: list[list[tuple[int, int, int]]]
+    size: int
+
+
 def expand(text: str, limit: int = MAX_HOSTS) -> list[str]:
     """The names in order, duplicates included. As in Slurm, a range is as wide as its lower bound."""
+    return _names(_items(text, limit))
+
+
+def _items(text: str, limit: int) -> list[_Item]:
+    """Everything is checked before the first name is made, so that a refusal is quick."""
     if _ITEM.sub("", text).replace(",", "").strip():
         raise HostlistError(f'the brackets in hostlist "{_shown(text)}" do not pair up')
-    hosts: list[str] = []
+    items = []
     for item in _ITEM.findall(text):
         parts = _BRACKETS.split(item)
-        if sum(map(len, parts[::2])) + len(parts) // 2 > _MAX_PATTERN:
-            raise HostlistError(f'"{_shown(item)}" is longer than a host name can be')
         ranges = [_ranges(body, item) for body in parts[1::2]]
-        if len(hosts) + math.prod(sum(high - low + 1 for low, high, _ in spans) for spans in ranges) > limit:
+        digits = sum(max(width for _, _, width in spans) for spans in ranges)
+        if sum(map(len, parts[::2])) + digits > _MAX_PATTERN:
+            raise HostlistError(f'"{_shown(item)}" is longer than a host name can be')
+        items.append(_Item(parts, ranges, math.prod(sum(high - low + 1 for low, high, _ in spans) for spans in ranges)))
+        limit -= items[-1].size
+        if limit < 0:
             raise HostlistError(f'with "{_shown(item)}" there are more hosts than the limit of {MAX_HOSTS:,}')
+    return items
+
+
+def _names(items: list[_Item]) -> list[str]:
+    hosts: list[str] = []
+    for parts, ranges, _ in items:
         choices = [[part] for part in parts]
         choices[1::2] = [
             [str(number).zfill(width) for low, high, width in spans for number in range(low, high + 1)]

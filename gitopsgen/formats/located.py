@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats.hostlist import Budget
 from gitopsgen.formats.yaml_input import Document, Location, Problem
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -33,7 +34,7 @@ def parse(model: type[Model], document: Document, known: Sequence[Problem] = ())
     if document.value is None:
         raise InputError(f"{document.name}:1: the file is empty")
     try:
-        parsed = model.model_validate(document.value)
+        parsed = model.model_validate(document.value, context=Budget())
     except ValidationError as error:
         schema = model.model_json_schema()
         found = [_problem(detail, document, schema) for detail in error.errors() if not _follows_on(detail)]

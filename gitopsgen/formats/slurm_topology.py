@@ -64,7 +64,7 @@ def parse_conf(text: str, name: str, *, from_people: bool = False) -> SlurmTopol
     grammar = dict(_FILE_KEYS)
     if from_people:
         grammar |= {head: _FILE_KEYS.get(head, ()) + keys for head, keys in _TOLERATED_KEYS.items()}
-    budget = _Budget()
+    budget = hostlist.Budget()
     units: dict[str, list[Unit]] = {"SwitchName": [], "BlockName": []}
     sizes: tuple[int, ...] = ()
     problems = []
@@ -79,10 +79,10 @@ def parse_conf(text: str, name: str, *, from_people: bool = False) -> SlurmTopol
             if head in units:
                 if re.search(r"[\s=]", fields[head]):
                     raise ValueError(f'"{fields[head][:40]}" is not a name. Quote each value apart, or none.')
-                children = budget.expand(fields.get("Switches", ""))
+                children = _expand(fields.get("Switches", ""), budget)
                 # Above the leaves, scontrol repeats every node below a switch.
                 nodes = "" if "Level" in fields and children else fields.get("Nodes", "")
-                units[head].append(Unit(fields[head], where, budget.expand(nodes), children))
+                units[head].append(Unit(fields[head], where, _expand(nodes, budget), children))
             elif head == "BlockSizes":
                 if not re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})*", fields[head]):
                     raise ValueError("BlockSizes must be numbers with commas between them")
@@ -115,16 +115,8 @@ def structure_problems(topology: SlurmTopology) -> Iterator[str]:
         yield f"{by_name[cycle[0]].where}: the switches form a cycle: {' -> '.join(cycle)}. Remove one of these links."
 
 
-class _Budget:
-    """Holds a whole file to the hostlist limit."""
-
-    def __init__(self) -> None:
-        self.left = 4 * hostlist.MAX_HOSTS  # A hand-kept file may list a node under each of its rails.
-
-    def expand(self, text: str) -> tuple[str, ...]:
-        names = () if text == "(null)" else hostlist.expand(text, min(self.left, hostlist.MAX_HOSTS))
-        self.left -= len(names)
-        return tuple(names)
+def _expand(text: str, budget: hostlist.Budget) -> tuple[str, ...]:
+    return () if text == "(null)" else tuple(budget.expand(text))
 
 
 def _is_pasted_prompt(line: str, before: str) -> bool:
@@ -214,12 +206,12 @@ def parse_yaml(text: str, name: str) -> list[SlurmTopology]:
         raise InputError(f"{name}:1: there is no topology here")
     lines = {("topologies", *location): line for location, line in loaded.lines.items()}
     document = yaml_input.Document(name, {"topologies": loaded.value}, lines)
-    budget = _Budget()
+    budget = hostlist.Budget()
 
     def unit(name: str, nodes: str, children: str, *location: str | int) -> Unit:
         where = document.where("topologies", *location)
         try:
-            return Unit(name, where, budget.expand(nodes), budget.expand(children))
+            return Unit(name, where, _expand(nodes, budget), _expand(children, budget))
         except ValueError as error:
             raise InputError(f"{where}: {error}") from None
 

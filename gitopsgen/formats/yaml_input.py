@@ -12,7 +12,9 @@ from gitopsgen.formats.text import check_size, escaped
 from gitopsgen.formats.yaml_events import MAX_DEPTH, events
 
 MAX_BYTES = 32 * 1024**2
+MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 200_000
+_CHARACTERS_A_VALUE = 100  # Long text counts as several values, or aliases could repeat it into gigabytes.
 
 Location = tuple[str | int, ...]
 
@@ -118,10 +120,13 @@ class _Builder:
             )
         size_before, deepest_before = self.size, self.deepest
         self.size += 1
+        if self.size > MAX_VALUES:
+            raise InputError(f"{self.name}:{line}: there are more values than the limit of {MAX_VALUES:,}")
         self.deepest = 0
         self._reach(len(location), line)
         result: Any
         if isinstance(event, ev.ScalarEvent):
+            self.size += len(event.value) // _CHARACTERS_A_VALUE
             plain = not event.style and event.tag is None
             result = event.value if not plain else None if event.value in _NULLS else Plain(event.value)
         elif isinstance(event, ev.SequenceStartEvent):
@@ -142,6 +147,7 @@ class _Builder:
             line = key.start_mark.line + 1
             if not isinstance(key, ev.ScalarEvent):
                 raise InputError(f"{self.name}:{line}: a key must be plain text")
+            self.size += len(key.value) // _CHARACTERS_A_VALUE
             first = self.lines.setdefault((*location, key.value), line)
             value = self.value(next(self.stream), (*location, key.value))
             if key.value == "<<" and not key.style:

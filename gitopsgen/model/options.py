@@ -2,9 +2,19 @@
 
 import re
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.formats import hostlist, names
@@ -44,13 +54,13 @@ def _hosts(hostlists: tuple[str, ...]) -> tuple[str, ...]:
     hosts: list[str] = []
     for text in hostlists:
         hosts += hostlist.expand(text, hostlist.MAX_HOSTS - len(hosts))
-    if bad := next((host for host in hosts if not names.is_host_name(host)), None):
-        raise ValueError(f'"{bad[:80]}" is not a host name: use letters, digits, ".", "_" and "-"')
     return tuple(dict.fromkeys(hosts))
 
 
-def _hostlist(text: str) -> str:
-    _hosts((text,))
+def _hostlist(text: str, info: ValidationInfo) -> str:
+    hosts = (info.context or hostlist.Budget()).expand(text)
+    if bad := next(filterfalse(names.is_host_name, hosts), None):
+        raise ValueError(f'"{bad[:80]}" is not a host name: use letters, digits, ".", "_" and "-"')
     return text
 
 
@@ -59,8 +69,17 @@ def _regex(text: str) -> str:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f'"{text[:80]}" is not a regular expression: {error}') from None
+    if nested := next((found[1] for found in _NESTED_REPEAT.finditer(text) if found[1]), None):
+        raise ValueError(
+            f"{nested[:80]} repeats a repetition, which can take years on a name that does not match. "
+            "Drop the outer + or *, or make a separator in the group required"
+        )
     return text
 
+
+_ATOM = r"(?:\\.|\[(?:\\.|[^\]\\]){1,200}+\]|[^\\()\[|+*?])"
+# Such as (\w+)+ and ([a-z]+-?)*. The last choice steps over escapes and sets, where a bracket opens no group.
+_NESTED_REPEAT = re.compile(rf"(\((?:\?:|\?P<\w+>)?{_ATOM}[+*](?:{_ATOM}[?*])*+\)[+*](?!\+))|{_ATOM}")
 
 _ONE_OR_MANY = WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
 _LABEL_RULE = 'up to 63 letters, digits, ".", "_" and "-", with a letter or digit at each end'

@@ -11,7 +11,9 @@ def test_a_bom_and_line_endings_make_no_difference(data):
     assert text.decode(data, "f") == "a\nb\n"
 
 
-@pytest.mark.parametrize(("data", "line"), [("a".encode("utf-16"), 1), (b"a\n\xe9\n", 2), (gzip.compress(b"a"), 1)])
+@pytest.mark.parametrize(
+    ("data", "line"), [("a".encode("utf-16"), 1), (b"a\n\xe9\n", 2), (gzip.compress(b"a", mtime=0), 1)]
+)
 def test_other_encodings_are_refused_with_the_line(data, line):
     with pytest.raises(InputError, match=f"^f:{line}: not UTF-8"):
         text.decode(data, "f")
