@@ -49,7 +49,10 @@ class Scaffold:
             Repository.create(new_folder(self.work.root))
         self.work.write(new)
 
-        steps = [f"Run `gitopsgen plan --cluster {name}` to see the topology, and `gitopsgen reconcile` to commit it."]
+        steps = [
+            f"Run `gitopsgen plan --cluster {name}` to see the topology. When it is right, commit these files; "
+            "`gitopsgen reconcile` then commits the topology."
+        ]
         if self._url is None:
             where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
             steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
