@@ -4,6 +4,7 @@ python -m benchmarks.run BASELINE_SCRIPT [--runs N] [--only large|scaling|fleet|
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -125,6 +126,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="the fastest of this many counts")
     parser.add_argument("--only", choices=("large", "scaling", "fleet", "help"))
     options = parser.parse_args()
+    compileall.compile_dir(Path(__file__).parents[1] / "gitopsgen", quiet=1)  # As pip does on installing.
     with tempfile.TemporaryDirectory() as scratch:
         if options.only in (None, "large", "scaling"):
             large_fabric(Path(scratch), options.baseline, options.runs, options.only != "large")

@@ -1,8 +1,5 @@
 """The command line: the only code that prints or exits. A verb's module imports its heavy parts when it runs."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -28,17 +25,6 @@ VERBS = (
 )
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """A run builds millions of objects and hardly a cycle, so the usual collections only cost time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(2_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(VERBS)
@@ -48,9 +34,7 @@ class _Verbs(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            # A watch runs for months, and must free each round's garbage as any other program does.
-            with nullcontext() if "--watch" in ctx.args else _collecting_rarely():
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except GitopsgenError as error:
             complain(error)
             ctx.exit(error.status)

@@ -1,8 +1,5 @@
 """The only stage that reads a cluster or a cloud."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -55,19 +52,6 @@ def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Obse
     return _observe(Context(cluster, folder, "", Inventory(listed)), (source,), Topology(Lock()))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large fabric is a quarter of a million cables and links. Searching them for cycles is slow and finds none."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
     inventory, elastic = context.inventory, context.cluster.spec.inventory.elastic
     roster = Roster(inventory, approved.lock.nodes)

@@ -23,6 +23,7 @@ class Port(NamedTuple):
     peer_port: str
     peer_port_guid: str
     peer_description: str
+    """May be empty for a switch, whose own record has it."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ _RECORD = re.compile(r'\n[ \t]*+(?:Switch|Ca|Rt|\?\?\?)[ \t]*+\d++[ \t]*+"([^"\n
 _PORT = re.compile(
     r'\n[ \t]*+\[(\d+)\](?:[^"\n]*+"([^"\n]++)"\[(\d+)\]'
     r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))|)'
+)
+# The same line exactly as ibnetdiscover prints it, which takes half the time. It stops short of a switch's description.
+_UNTOUCHED_PORT = re.compile(
+    r'\n\[([0-9]++)\]\t"(.{18})"(?=\[([0-9]++)\])(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
 )
 _HEADER = re.compile(r"# Topology file: generated")
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
@@ -139,10 +144,8 @@ def _parse_records(text: str, name: str) -> Scan:
         recorded.add(key)
         if key[0] != "S" or key in switches:
             continue
-        found = _PORT.findall(text, record.end(), end)
-        ports = list(filter(itemgetter(1), found))
-        if len(ports) < len(found) and not gaps:
-            broken = next(port.start() for port in _PORT.finditer(text, record.end(), end) if not port[2])
+        ports, broken = _ports(text, record.end(), end)
+        if broken is not None and not gaps:
             gaps.append(f"{name}:{line_at(text, broken)}: this line is cut or wrapped; the scan is incomplete")
         numbers, peers, peer_ports, guids, descriptions = zip(*ports, strict=True) if ports else [()] * 5
         before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
@@ -175,6 +178,18 @@ def _records(text: str) -> Iterator[tuple[re.Match[str] | None, re.Match[str], i
     yield earlier, record, len(text)
 
 
+def _ports(text: str, start: int, end: int) -> tuple[list[tuple[str, ...]], int | None]:
+    """The fields of a record's port lines, and where the first broken one is."""
+    ports = _UNTOUCHED_PORT.findall(text, start, end)
+    if text.count("[", start, end) == 2 * len(ports):
+        return ports, None
+    found = _PORT.findall(text, start, end)
+    ports = list(filter(itemgetter(1), found))
+    if len(ports) == len(found):
+        return ports, None
+    return ports, next(port.start() for port in _PORT.finditer(text, start, end) if not port[2])
+
+
 def _shared(column: Sequence[str], known: dict[str, str]) -> tuple[str, ...]:
     """One copy of each string saves memory, and makes every later look-up quicker."""
     return tuple(map(known.setdefault, column, column))
@@ -196,7 +211,7 @@ def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Swit
     if lost := {peer for peer, _ in ends if peer[0] == "S"} - {*switches}:
         return f"{min(lost)} has no record"
     first, final_line = _PORT.search(text), tail.rstrip().rpartition("\n")[2]
-    shows_rates = first and _RATE.search(text[first.start() + 1 :][:400].partition("\n")[0])
+    shows_rates = first and _RATE.search(text[first.start() + 1 : first.start() + 400].partition("\n")[0])
     if shows_rates and _PORT.match("\n" + final_line) and not _RATE.search(final_line):
         return "the last line stops midway"
     return None

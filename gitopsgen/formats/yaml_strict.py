@@ -28,7 +28,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 def quote(value: object) -> str:
     """A value on one line that every YAML parser reads alike: JSON, less the characters that YAML treats specially."""
-    text = _encode(value)
+    text = str(value) if type(value) is int else _encode(value)
     if text.isascii() and "\x7f" not in text:
         return text
     return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -19,8 +19,11 @@ def small():
 
 
 def cables(scan):
+    def described(port):
+        return scan.switches[port.peer].description if port.peer in scan.switches else port.peer_description
+
     return {
-        (switch.description, port.number, port.peer_description, port.peer_port)
+        (switch.description, port.number, described(port), port.peer_port)
         for switch in scan.switches.values()
         for port in switch.ports
     }
