@@ -55,6 +55,7 @@ class Api:
         error: type[GitopsgenError],
         *,
         headers: Mapping[str, str] | None = None,
+        sign: Callable[[httpx.Request], httpx.Request] | None = None,
         secrets: Iterable[str] = (),
         ca_bundle: str | None = None,
         insecure: bool = False,
@@ -70,15 +71,11 @@ class Api:
         headers = {"User-Agent": "gitopsgen", **(headers or {})}
         if bad := [name for name, value in headers.items() if not (value.isascii() and value.isprintable())]:
             raise error(f"{self.url}: the value for {bad[0]} has a line break or a character that is not ASCII")
-        try:
-            # Loading the usual CAs is slow, and a client of a plain HTTP server never leaves that server.
-            usual = self._origin[0] == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else usual
-            self._client = httpx.Client(headers=headers, verify=not insecure and verify, timeout=self._limits.seconds)
-        except OSError as cause:
-            raise error(f"{ca_bundle or 'SSL_CERT_FILE'}: cannot load the CA bundle: {cause.strerror}") from None
-        except (ValueError, ImportError):
-            raise error(f"{self.url}: cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY") from None
+        self._client = new_client(self._origin[0], ca_bundle, insecure, error)
+        self._client.headers.update(headers)
+        self._client.timeout = httpx.Timeout(self._limits.seconds)
+        if sign:
+            self._client.auth = sign
 
     def __enter__(self) -> Self:
         return self
@@ -167,17 +164,35 @@ class Api:
             self._sleep(wait)
 
     def _once(self, method: str, url: str, body: object) -> Response:
-        deadline, content = time.monotonic() + self._limits.seconds, bytearray()
+        deadline = time.monotonic() + self._limits.seconds
         form = body if isinstance(body, Form) else None
         with self._client.stream(method, url, data=form, json=body if form is None else None) as reply:
-            for chunk in reply.iter_bytes():
-                content += chunk
-                if len(content) > self._limits.reply_bytes:
-                    raise self.failure(url, f"the reply is over the limit of {self._limits.reply_bytes:,} bytes")
-                # httpx times each read, so a server that drips would never run out of time.
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("timed out")
-        return Response(url, reply.status_code, reply.headers, bytes(content), reply.links.get("next", {}).get("url"))
+            content = read_within(reply, self._limits.reply_bytes, deadline, lambda cause: self.failure(url, cause))
+        return Response(url, reply.status_code, reply.headers, content, reply.links.get("next", {}).get("url"))
+
+
+def new_client(scheme: str, ca_bundle: str | None, insecure: bool, error: type[GitopsgenError]) -> httpx.Client:
+    try:
+        # Loading the usual CAs is slow, and a client of a plain HTTP server never leaves that server.
+        usual = scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        verify = ssl.create_default_context(cafile=ca_bundle) if ca_bundle else usual
+        return httpx.Client(verify=not insecure and verify)
+    except OSError as cause:
+        raise error(f"{ca_bundle or 'SSL_CERT_FILE'}: cannot load the CA bundle: {cause.strerror}") from None
+    except (ValueError, ImportError):
+        raise error("cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY") from None
+
+
+def read_within(reply: httpx.Response, size: int, deadline: float, failure: Callable[[str], GitopsgenError]) -> bytes:
+    content = bytearray()
+    for chunk in reply.iter_bytes():
+        content += chunk
+        if len(content) > size:
+            raise failure(f"the reply is over the limit of {size:,} bytes")
+        # httpx times each read, so a server that drips would never run out of time.
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("timed out")
+    return bytes(content)
 
 
 def _spellings(secrets: Iterable[str]) -> list[str]:

@@ -1,6 +1,4 @@
 import gzip
-import ssl
-import subprocess
 import time
 from email.utils import formatdate
 
@@ -9,6 +7,7 @@ import pytest
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.http import Api, Limits
 from tests.support.github import Loopback
+from tests.support.tls import self_signed
 
 OK = (200, {"fine": True}, {})
 
@@ -102,12 +101,7 @@ def test_bad_settings_are_refused_without_showing_a_secret(url, options):
 
 
 def test_a_private_ca_is_trusted_only_with_its_bundle(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), "subjectAltName=IP:127.0.0.1", *files], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    _, certificate, context = self_signed(tmp_path)
     server = Loopback(lambda request: OK)
     server.socket, url = context.wrap_socket(server.socket, server_side=True), server.url.replace("http", "https")
     with server:

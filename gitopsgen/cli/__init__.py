@@ -38,6 +38,9 @@ class _Verbs(click.Group):
         except GitopsgenError as error:
             complain(error)
             ctx.exit(error.status)
+        except MemoryError:
+            complain(GitopsgenError("out of memory. Give the run more, or take fewer clusters at once with --cluster."))
+            ctx.exit(1)
 
 
 @click.group("gitopsgen", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})

@@ -30,7 +30,7 @@ def select_clusters(tree: Tree, wanted: Iterable[str] = ()) -> list[str]:
 
 def load_cluster(tree: Tree, name: str) -> Cluster:
     paths = Layout(name)
-    text = tree.read(paths.declaration)
+    text = tree.read(paths.declaration, yaml_input.MAX_BYTES)
     if text is None:
         raise InputError(f"{paths.declaration}: no such file. Give the declaration this name, or remove the folder.")
     return parse_cluster(text, name)

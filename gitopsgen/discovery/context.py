@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitopsgen.discovery.command import INSTALL_OR_SAVE, run_command
 from gitopsgen.discovery.kube_objects import Node
-from gitopsgen.formats.text import read_text
+from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import SavedOrRun
@@ -44,9 +44,9 @@ class Context:
     shown_folder: str
     inventory: Inventory = field(default_factory=Inventory)
 
-    def read(self, file: str) -> Reply:
+    def read(self, file: str, limit: int = MAX_FILE_BYTES) -> Reply:
         name = posixpath.normpath(posixpath.join(self.shown_folder, file))
-        return Reply(name, read_text(self.folder / file, name))
+        return Reply(name, read_text(self.folder / file, name, limit))
 
     def replies(
         self, options: SavedOrRun, usual_command: Sequence[str] = (), advice: str = INSTALL_OR_SAVE

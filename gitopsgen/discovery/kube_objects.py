@@ -1,15 +1,14 @@
 """The fields of Nodes and Pods that we use, from the API server or from a saved list alike."""
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from gitopsgen.discovery.saved_json import load_saved
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.located import dotted
 from gitopsgen.formats.names import is_host_name
-from gitopsgen.formats.text import is_prompt
 from gitopsgen.model.options import text_where
 
 # jq writes null for a field that an object lacks.
@@ -83,20 +82,12 @@ def parse_items(kind: type[Kind], items: Iterable[Any], name: str) -> list[Kind]
 
 def parse_saved(kind: type[Kind], text: str, name: str) -> list[Kind]:
     """What `kubectl get -o json` prints for many objects or for one."""
-    lines = ("" if line[:1] not in ' \t{}[]"' and is_prompt(line) else line for line in text.split("\n"))
-    try:
-        saved = json.loads("\n".join(lines))
-    except json.JSONDecodeError as error:
-        cause = f"not JSON, or cut short: {error.msg}" if text.strip() else "the file is empty"
-        raise DiscoveryError(f"{name}:{error.lineno}: {cause}. {_save(kind)}") from None
-    except (ValueError, RecursionError):
-        raise DiscoveryError(f"{name}: nested too deeply, or a number is too long. {_save(kind)}") from None
-    match saved:
+    match load_saved(text, name, _save(kind)):
         case {"metadata": {"continue": token}} if token:
             raise DiscoveryError(f"{name}: this is one page of a longer list. {_save(kind)}")
         case {"items": list(items)} | list(items):
             return parse_items(kind, items, name)
-        case {"metadata": {"name": _}}:
+        case {"metadata": {"name": _}} as saved:
             return parse_items(kind, [saved], name)
     raise DiscoveryError(f'{name}: there is no list of "items" here. {_save(kind)}')
 

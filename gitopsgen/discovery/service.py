@@ -1,6 +1,5 @@
 """What every source that calls a service shares: secrets, the connection, paging, saved replies and their parsing."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from gitopsgen.discovery.context import Context, Reply
+from gitopsgen.discovery.saved_json import load_saved
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.located import dotted
 from gitopsgen.model.service_options import ServiceOptions
@@ -28,12 +28,6 @@ _LIKELY_CAUSES = {
     401: "The credentials are wrong or have expired.",
     403: "The credentials lack a permission, or have expired.",
     404: "Check the URL and the ids in the declaration; a missing permission can look like this too.",
-}
-
-_JSON_FAULTS = {
-    "Expecting value": "no value starts here; a prompt, a code fence or a comment must be taken out",
-    "Expecting property name enclosed in double quotes": "a comma too many, a comment, or a key not in double quotes",
-    "Extra data": "more text follows the reply; each page needs a file of its own",
 }
 
 
@@ -147,15 +141,7 @@ def saved_pages(options: Saved, context: Context, token_key: str) -> list[Page]:
 
 
 def json_page(reply: Reply) -> Page:
-    if not reply.text.strip():
-        raise DiscoveryError(f"{reply.name}:1: it is empty. Save the reply again.")
-    try:
-        return Page(reply.name, json.loads(reply.text))
-    except json.JSONDecodeError as error:
-        cause = "it is cut short" if error.pos >= len(reply.text.rstrip()) else _JSON_FAULTS.get(error.msg, error.msg)
-        raise DiscoveryError(f"{reply.name}:{error.lineno}: not valid JSON: {cause}. Save the reply again.") from None
-    except (RecursionError, ValueError):
-        raise DiscoveryError(f"{reply.name}:1: its JSON is nested too deeply, or has an endless number") from None
+    return Page(reply.name, load_saved(reply.text, reply.name, "Save the reply again."))
 
 
 def parse(shape: type[Shape], page: Page) -> Shape:

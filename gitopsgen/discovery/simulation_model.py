@@ -37,7 +37,7 @@ class _Model(Options):
 def read(options: ModelSource, context: Context) -> Answer:
     sightings: dict[str, Sighting] = {}
     for file in options.file:
-        reply = context.read(file)
+        reply = context.read(file, yaml_input.MAX_BYTES)
         sightings = _sightings(yaml_input.load(reply.text, reply.name)) | sightings
     return Answer(sightings)
 

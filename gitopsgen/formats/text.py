@@ -28,12 +28,12 @@ def decode(data: bytes, name: str) -> str:
         ) from None
 
 
-def read_text(path: Path, name: str) -> str:
+def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
     """Reads a file that messages call `name`."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{name}: not a regular file")
-        check_size(path.stat().st_size, name)
+        check_size(path.stat().st_size, name, limit)
         return decode(path.read_bytes(), name)
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}") from None

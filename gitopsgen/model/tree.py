@@ -7,12 +7,12 @@ Files = Mapping[str, str]
 """Text by path from the root of the repository."""
 
 UNREADABLE = "\0"
-"""What a folder's listing gives for a link or a file that is not text. It equals nothing that we render."""
+"""What a folder's listing gives for a link, or a file that is too large or no text. We never render it."""
 
 
 class Tree(Protocol):
-    def read(self, path: str) -> str | None:
-        """None if there is no such file."""
+    def read(self, path: str, limit: int = ...) -> str | None:
+        """None if there is no such file. One of over `limit` bytes is refused unread."""
 
     def read_folder(self, folder: str) -> dict[str, str]:
         """Every file at any depth below `folder`."""

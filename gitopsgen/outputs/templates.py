@@ -47,8 +47,8 @@ def _environment(files: frozenset[tuple[str, str]]) -> Sandbox:
     fleet = dict(files)
 
     def own(name: str) -> tuple[str, str, None] | None:
-        if fleet.get(name) == UNREADABLE:
-            raise InputError(f"templates/{name}: this is a link, or not UTF-8 text. Put the file itself there.")
+        if bad := next((path for path in (name.partition("/")[0], name) if fleet.get(path) == UNREADABLE), None):
+            raise InputError(f"templates/{bad}: this is a link, or not UTF-8 text. Put the file itself there.")
         return (fleet[name], f"templates/{name}", None) if name in fleet else None
 
     environment = Sandbox(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.formats.text import decode
+from gitopsgen.formats.text import MAX_FILE_BYTES, check_size, decode
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.publish import git_locks
 
@@ -209,16 +209,20 @@ class Revision:
         self.repository = repository
         self.commit = commit
 
-    def read(self, path: str) -> str | None:
-        text = self.read_folder(path).get(path)
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str | None:
+        text = self.read_folder(path, limit).get(path)
         if text == UNREADABLE:
             raise InputError(f"{path}: in commit {str(self.commit)[:12]} it is a link, or not UTF-8 text")
         return text
 
-    def read_folder(self, folder: str) -> dict[str, str]:
-        listing = self._list("-r", folder)
-        files = dict.fromkeys(listing, UNREADABLE)
-        blobs = {path: entry.split()[2] for path, entry in listing.items() if entry.startswith(b"100")}
+    def read_folder(self, folder: str, limit: int = MAX_FILE_BYTES) -> dict[str, str]:
+        listing = self._list("-rl", folder)
+        files, blobs = dict.fromkeys(listing, UNREADABLE), {}
+        for path, entry in listing.items():
+            mode, _, blob, size = entry.split()
+            if mode.startswith(b"100"):
+                check_size(int(size), path, limit)
+                blobs[path] = blob
         batch = self.repository.run("cat-file", "--batch", stdin=b"\n".join([*blobs.values(), b""])) if blobs else b""
         end = -1
         for path in blobs:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.formats.text import read_text
+from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.publish.git import Repository
 from gitopsgen.publish.git_locks import clear_abandoned
@@ -28,9 +28,9 @@ class WorkTree:
     def _repository(self) -> Repository | None:
         return Repository.at(self.root)
 
-    def read(self, path: str) -> str | None:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str | None:
         file = self._inside(path)
-        return read_text(file, path) if os.path.lexists(file) else None
+        return read_text(file, path, limit) if os.path.lexists(file) else None
 
     def read_folder(self, folder: str) -> dict[str, str]:
         files = {}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gitopsgen.errors import InputError
+from gitopsgen.formats.cpu_limit import cpu_limit
 from gitopsgen.formats.names import group_name, is_group_name
 from gitopsgen.model.lock import Slot
 from gitopsgen.model.options import fill_references
@@ -18,7 +19,10 @@ def name_blocks(
 ) -> list[str | None]:
     """One for each slot. An empty block keeps the name that it had, unless a block with nodes needs it."""
     live = {index: members for index, members in enumerate(nodes) if members}
-    names = _by_rule(live, slots, rule, where) if rule else _by_domain(live, slots, topology)
+    try:
+        names = _by_rule(live, slots, rule, where) if rule else _by_domain(live, slots, topology)
+    except TimeoutError as error:
+        raise InputError(f"{where}: blockName's nodeNameRegexp was stopped: {error}. Write a simpler one.") from None
     used = set(names.values())
     return [names.get(index) or (None if slot.name in used else slot.name) for index, slot in enumerate(slots)]
 
@@ -41,6 +45,7 @@ def _by_domain(live: dict[int, list[str]], slots: Sequence[Slot], topology: Topo
     return {index: names.get(index) or namer.claim(*wishes[index]) for index in order}
 
 
+@cpu_limit()
 def _by_rule(live: dict[int, list[str]], slots: Sequence[Slot], rule: BlockName, where: str) -> dict[int, str]:
     pattern = re.compile(rule.node_name_regexp)
     owners: dict[str, int] = {}

@@ -112,9 +112,9 @@ def test_a_list_as_people_save_it_loads(fleet, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "nodes.json:1: the file is empty"),
-        ('{"items": [\n{"metadata"', "nodes.json:2: not JSON, or cut short"),
-        ("NAME STATUS\nn1 Ready", "not JSON"),
+        ("", "nodes.json:1: it is empty"),
+        ('{"items": [\n{"metadata"', "nodes.json:2: not valid JSON: it is cut short"),
+        ("NAME STATUS\nn1 Ready", "not valid JSON"),
         ('{"metadata": {"continue": "x"}, "items": []}', "one page of a longer list"),
         ('{"items": [{"kind": "Pod"}]}', 'has the kind "Pod", not Node'),
         ('{"items": [{"metadata": {}}]}', "items[0].metadata.name"),

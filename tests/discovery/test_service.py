@@ -2,8 +2,6 @@
 
 import logging
 import socket
-import ssl
-import subprocess
 import time
 from contextlib import ExitStack
 from urllib.parse import quote
@@ -14,6 +12,7 @@ from gitopsgen.discovery import service
 from gitopsgen.model.service_options import ServiceOptions
 from tests.support.services import SECRET, Answer, declare
 from tests.support.services.lambda_cloud import Lambda, LambdaExchange
+from tests.support.tls import self_signed
 
 CALL = "/api/v1/topology/instance"
 
@@ -43,13 +42,8 @@ def start(fleet, monkeypatch, waits):
 
 @pytest.fixture
 def tls(fleet, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), "subjectAltName=IP:127.0.0.1", *files], check=True, capture_output=True)
+    _, certificate, context = self_signed(tmp_path)
     fleet.put("ca.pem", certificate.read_text())
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
     return context
 
 
@@ -197,7 +191,7 @@ def test_an_error_names_the_source_the_call_and_the_likely_cause(fleet, start, a
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("```json\n{}\n```", "code fence"),
+        ("Warning: old API\n{}", "a message or a comment"),
         ('{"data": []}\n{"data": []}', "a file of its own"),
         ('{"data": [', "cut short"),
         (" ", "empty"),

@@ -63,7 +63,11 @@ def test_a_stack_that_the_nodes_break_is_commented_out_with_the_reason(fleet):
 
 @pytest.mark.parametrize(
     ("text", "more", "cause"),
-    [("NAME STATUS", (), "not JSON"), ('{"items": []}', (), "lists no Node"), ("", ("--nodes", "a"), "Choose one")],
+    [
+        ("NAME STATUS", (), "not valid JSON"),
+        ('{"items": []}', (), "lists no Node"),
+        ("", ("--nodes", "a"), "Choose one"),
+    ],
 )
 def test_a_bad_node_list_writes_nothing(fleet, tmp_path, text, more, cause):
     (saved := tmp_path / "nodes.json").write_text(text)

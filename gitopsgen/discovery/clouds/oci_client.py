@@ -37,35 +37,31 @@ class Account(NamedTuple):
     region: str
 
 
-class _SignedApi(Api):
-    def signed_by(self, signer: Any) -> Api:
-        def sign(request: httpx.Request) -> httpx.Request:
-            # A signature holds the time and the path, so each try and each redirect gets its own.
-            path = request.url.raw_path.decode()
-            signed = SimpleNamespace(method=request.method, url=str(request.url), path_url=path, headers={}, body=None)
-            try:
-                signer(signed)
-            except Exception as error:  # An instance principal renews its token here, and can fail in any way.
-                raise DiscoveryError(f"cannot sign with these credentials ({type(error).__name__})") from None
-            request.headers.update(signed.headers)
-            return request
-
-        self._client.auth = sign
-        return self
+def _sign(signer: Any, request: httpx.Request) -> httpx.Request:
+    """A signature holds the time and the path, so each try and each redirect gets its own."""
+    path = request.url.raw_path.decode()
+    signed = SimpleNamespace(method=request.method, url=str(request.url), path_url=path, headers={}, body=None)
+    try:
+        signer(signed)
+    except Exception as error:  # An instance principal renews its token here, and can fail in any way.
+        raise DiscoveryError(f"cannot sign with these credentials ({type(error).__name__})") from None
+    request.headers.update(signed.headers)
+    return request
 
 
 def signed_api(account: Account, region: str, options: OciSource, context: Context) -> Api:
     url = options.url or sdk("oci", "oci").regions.endpoint_for(
         "compute", region, service_endpoint_template="https://iaas.{region}.{secondLevelDomain}"
     )
-    return _SignedApi(
+    return Api(
         url.replace("{region}", region).rstrip("/").removesuffix("/20160918") + "/20160918",
         DiscoveryError,
+        sign=lambda request: _sign(account.signer, request),
         secrets=[account.signer.api_key],
         ca_bundle=ca_bundle(options, context),
         insecure=options.insecure_skip_verify,
         limits=Limits(seconds=options.timeout_seconds, tries=TRIES),
-    ).signed_by(account.signer)
+    )
 
 
 def sign_in(options: OciSource) -> Account:

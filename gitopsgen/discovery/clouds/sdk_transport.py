@@ -1,6 +1,5 @@
 """Carries the requests that boto3 and google-auth make, since neither limits a reply's size or its whole time."""
 
-import ssl
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.http import Limits, asked_wait
+from gitopsgen.http import Limits, asked_wait, new_client, read_within
 
 MOST_BYTES = Limits.reply_bytes
 # The body is decoded already, and a redirect would take credentials to another host.
@@ -37,15 +36,10 @@ class Transport:
     def send(self, method: str, url: str, headers: Mapping[str, Any], body: Any, seconds: float | None) -> Received:
         """One try. `seconds` is the SDK's own limit, which is short where it only probes."""
         seconds, where = min(seconds or self._seconds, self._seconds), url.partition("?")[0]
-        deadline, content = time.monotonic() + seconds, bytearray()
+        deadline = time.monotonic() + seconds
         try:
             with self._client(url).stream(method, url, headers=dict(headers), content=body, timeout=seconds) as reply:
-                for chunk in reply.iter_bytes():
-                    content += chunk
-                    if len(content) > MOST_BYTES:
-                        raise DiscoveryError(f"{where}: the reply is over the limit of {MOST_BYTES:,} bytes")
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("timed out")
+                content = read_within(reply, MOST_BYTES, deadline, lambda cause: DiscoveryError(f"{where}: {cause}"))
         except (httpx.LocalProtocolError, UnicodeError):
             # These errors quote the header.
             raise DiscoveryError("the credentials hold a line break or a character that is not ASCII") from None
@@ -59,21 +53,10 @@ class Transport:
                 raise DiscoveryError(f"{where}: the rate limit is used up. Run again in {wait:,.0f} seconds.")
             time.sleep(wait)
         kept = {name: value for name, value in reply.headers.items() if name not in _WITHHELD}
-        return Received(reply.status_code, kept, bytes(content))
+        return Received(reply.status_code, kept, content)
 
     def _client(self, url: str) -> httpx.Client:
         scheme = url.partition(":")[0].lower()
         if scheme not in self._clients:
-            try:
-                self._clients[scheme] = httpx.Client(verify=scheme == "https" and self._trust())
-            except OSError as cause:
-                bundle = self._ca_bundle or "SSL_CERT_FILE"
-                raise DiscoveryError(f"{bundle}: cannot load the CA bundle: {cause.strerror}") from None
-            except (ValueError, ImportError):
-                raise DiscoveryError("cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY") from None
+            self._clients[scheme] = new_client(scheme, self._ca_bundle, self._insecure, DiscoveryError)
         return self._clients[scheme]
-
-    def _trust(self) -> ssl.SSLContext | bool:
-        if self._insecure or not self._ca_bundle:
-            return not self._insecure
-        return ssl.create_default_context(cafile=self._ca_bundle)

@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 import threading
 import time
@@ -8,6 +7,7 @@ import pytest
 
 from tests.support.services import HOSTS, SECRET, declare
 from tests.support.services.nebius import PROJECT, Nebius
+from tests.support.tls import self_signed
 
 PATHS = {host.name: host.path for host in HOSTS}
 ITEMS = [Nebius().item(host) for host in HOSTS]
@@ -91,10 +91,7 @@ def test_the_time_limit_holds(fleet, service):
 
 
 def test_a_private_ca_is_trusted_only_with_its_bundle(fleet, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), "subjectAltName=IP:127.0.0.1", *files], check=True, capture_output=True)
+    key, certificate, _ = self_signed(tmp_path)
     with Nebius().serving((key.read_bytes(), certificate.read_bytes())) as service:
         assert "caBundle" in run(fleet, service, 1)
         assert "cannot load the CA bundle" in run(fleet, service, 1, caBundle=str(key))

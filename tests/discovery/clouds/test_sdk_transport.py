@@ -1,7 +1,5 @@
 import json
 import socket
-import ssl
-import subprocess
 import sys
 
 import pytest
@@ -11,6 +9,7 @@ from tests.discovery.clouds.aws_gcp_caller import Caller
 from tests.support.services import Answer
 from tests.support.services.aws import Aws
 from tests.support.services.gcp import Gcp
+from tests.support.tls import self_signed
 
 
 @pytest.fixture(params=[Aws, Gcp])
@@ -25,12 +24,7 @@ def caller(kind, tmp_path, monkeypatch):
 
 
 def test_a_private_ca_needs_its_bundle_or_the_opt_out(kind, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), "subjectAltName=IP:127.0.0.1", *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    *_, tls = self_signed(tmp_path)
     with kind().serving(tls) as stand_in:
         caller = Caller(stand_in, tmp_path, monkeypatch)
         assert 'give "caBundle"' in caller.refusal()
