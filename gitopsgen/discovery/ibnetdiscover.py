@@ -67,7 +67,8 @@ _PORT = re.compile(
 )
 # The same line exactly as ibnetdiscover prints it, which takes half the time. It stops short of a switch's description.
 _UNTOUCHED_PORT = re.compile(
-    r'\n\[([0-9]++)\]\t"(.{18})"(?=\[([0-9]++)\])(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
+    r'\n\[([0-9]++)\]\t"([SHR]-[0-9a-f]{16})"(?=\[([0-9]++)\])'
+    r'(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
 )
 _HEADER = re.compile(r"# Topology file: generated")
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")

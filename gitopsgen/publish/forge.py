@@ -18,7 +18,7 @@ _PAGE = {"per_page": "100", "limit": "50"}
 _ADVICE = {
     401: "The token is wrong or has expired.",
     403: "The token must be allowed to write pull requests; in Actions, the repository's settings must allow it too.",
-    404: "Check --api-url, and that the token can see this repository.",
+    404: "Check --api-url, that the token can see this repository, and that its first commit is pushed.",
 }
 
 

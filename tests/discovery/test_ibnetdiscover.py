@@ -147,3 +147,8 @@ def test_a_real_port_list_has_125_adapters_on_7_switches():
     adapters = {port.peer for switch in scan.switches.values() for port in switch.ports if port.peer[0] == "H"}
     leaves = [switch for switch in scan.switches.values() if any(port.peer[0] == "H" for port in switch.ports)]
     assert (len(adapters), len(leaves), scan.gaps) == (125, 7, [])
+
+
+def test_a_stray_quote_in_a_peers_id_is_a_broken_line():
+    text = re.sub(r'(?<=\t"H-0a)0', '"', small().dump(), count=1)
+    assert "this line is cut or wrapped" in parse(Reply("dump", text)).gaps[0]
