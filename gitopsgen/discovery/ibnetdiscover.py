@@ -70,7 +70,7 @@ _UNTOUCHED_PORT = re.compile(
     r'\n\[([0-9]++)\]\t"([SHR]-[0-9a-f]{16})"(?=\[([0-9]++)\])'
     r'(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
 )
-_HEADER = re.compile(r"# Topology file: generated")
+_HEADER = "# Topology file: generated"
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
 _END = r"(SW|CA|RT|\?\?)[ \t]+\d+[ \t]+(\d{1,3})[ \t]+0x([0-9a-fA-F]{16})"
 _LISTED_PORT = re.compile(rf"[ \t]*{_END}[^\n'(]*?(?: - {_END}[ \t]*\( *'(.*?)' - '(.*)' *\)|'(.*)')[ \t]*")
@@ -86,7 +86,9 @@ _FAILURE = re.compile(r"bad status|timed out|timeout|fail|iberror|ibpanic", re.I
 
 def parse_all(reply: Reply) -> list[Scan]:
     """A loop over a host's adapters prints one scan after another, and they may be of different fabrics."""
-    starts = [0, *[header.start() for header in _HEADER.finditer(reply.text)][1:]]
+    starts, at = [0], reply.text.find(_HEADER)
+    while len(starts) <= MAX_SCANS and (at := reply.text.find(_HEADER, at + 1)) >= 0:
+        starts.append(at)
     if len(starts) > MAX_SCANS:
         raise DiscoveryError(f"{reply.name}: it holds more scans than the limit of {MAX_SCANS}")
     scans = []
@@ -98,7 +100,7 @@ def parse_all(reply: Reply) -> list[Scan]:
 
 
 def parse(reply: Reply) -> Scan:
-    text = "\n" + reply.text.replace("\xa0", " ")
+    text = _padded(reply.text.replace("\xa0", " "))
     scan = _parse_records(text, reply.name) if _RECORD.search(text) else _parse_port_list(text, reply.name)
     failures = [f"{reply.name}:{line}: {said}" for line, said in _failures(reply.text)]
     failures += [f"{reply.name}: {said}" for _, said in _failures(reply.warnings)]
@@ -133,6 +135,15 @@ def _failures(text: str) -> Iterator[tuple[int, str]]:
             at = text.find(complaint, end)
 
 
+def _padded(text: str) -> str:
+    """Patterns start at a line break, so the first line needs one too. A comment does not, which spares a copy."""
+    return text if text.startswith("#") else "\n" + text
+
+
+def _padded_line(text: str, offset: int) -> int:
+    return line_at(text, offset) + text.startswith("#")
+
+
 def _parse_records(text: str, name: str) -> Scan:
     """Cables are read from the switches' records, where --node-name-map also renames adapters."""
     switches: dict[str, Switch] = {}
@@ -147,7 +158,7 @@ def _parse_records(text: str, name: str) -> Scan:
             continue
         ports, broken = _ports(text, record.end(), end)
         if broken is not None and not gaps:
-            gaps.append(f"{name}:{line_at(text, broken)}: this line is cut or wrapped; the scan is incomplete")
+            gaps.append(f"{name}:{_padded_line(text, broken)}: this line is cut or wrapped; the scan is incomplete")
         numbers, peers, peer_ports, guids, descriptions = zip(*ports, strict=True) if ports else [()] * 5
         before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
         switches[ids.setdefault(key, key)] = Switch(
@@ -162,10 +173,10 @@ def _parse_records(text: str, name: str) -> Scan:
 
     if lost := ids.keys() - recorded:
         first = next(port for port in _PORT.finditer(text) if port[2] in lost)
-        where = f"{name}:{line_at(text, first.start())}"
+        where = f"{name}:{_padded_line(text, first.start())}"
         gaps.append(f"{where}: a cable leads to {first[2]}, which has no record; the scan is cut short and incomplete")
     elif cut := _cut_in_last_record(text, record, switches):
-        gaps.append(f"{name}:{line_at(text, len(text.rstrip())) - 1}: {cut}; the scan is cut short and incomplete")
+        gaps.append(f"{name}:{_padded_line(text, len(text.rstrip())) - 1}: {cut}; the scan is cut short and incomplete")
     return Scan(switches, gaps)
 
 
@@ -228,7 +239,9 @@ def _parse_port_list(text: str, name: str) -> Scan:
     for line in _LISTED_START.finditer(text):
         found = _LISTED_PORT.fullmatch(line[0])
         if not found:
-            gaps.append(f"{name}:{line_at(text, line.start()) - 1}: this line is cut short, so the scan is incomplete")
+            gaps.append(
+                f"{name}:{_padded_line(text, line.start()) - 1}: this line is cut short, so the scan is incomplete"
+            )
             break
         kind, number, guid, peer_kind, peer_number, peer_guid, description, peer_description, alone = found.groups()
         node = f"{_LETTERS[kind]}-{guid.lower()}"
@@ -243,12 +256,12 @@ def _parse_port_list(text: str, name: str) -> Scan:
     for (peer, peer_number), offset in ends.values():
         if (peer, peer_number) not in ends:
             gaps.append(
-                f"{name}:{line_at(text, offset) - 1}: a cable leads to {peer} port {peer_number}, which has no line; "
+                f"{name}:{_padded_line(text, offset) - 1}: a cable leads to {peer} port {peer_number}, which has no line; "
                 "the scan is cut short and incomplete"
             )
             break
     # A switch's ports count down to 1, cabled or not. The lost ones may be all that led to the rest of the fabric.
     if node in numbers and 1 < numbers[node][-1] == min(numbers[node]):
-        where = f"{name}:{line_at(text, len(text.rstrip())) - 1}"
+        where = f"{name}:{_padded_line(text, len(text.rstrip())) - 1}"
         gaps.append(f"{where}: the ports of {node} stop at {numbers[node][-1]}; the scan is cut short and incomplete")
     return Scan({key: Switch.of(description, "", ports[key]) for key, description in descriptions.items()}, gaps)
