@@ -256,8 +256,8 @@ def _parse_port_list(text: str, name: str) -> Scan:
     for (peer, peer_number), offset in ends.values():
         if (peer, peer_number) not in ends:
             gaps.append(
-                f"{name}:{_padded_line(text, offset) - 1}: a cable leads to {peer} port {peer_number}, which has no line; "
-                "the scan is cut short and incomplete"
+                f"{name}:{_padded_line(text, offset) - 1}: a cable leads to {peer} port {peer_number}, "
+                "which has no line; the scan is cut short and incomplete"
             )
             break
     # A switch's ports count down to 1, cabled or not. The lost ones may be all that led to the rest of the fabric.
