@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from ruamel.yaml import YAML
 
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.discovery import SOURCES
+from gitopsgen.formats import yaml_input
 from gitopsgen.outputs import OUTPUTS
 
 PROJECT = Path(__file__).parents[1]
@@ -56,8 +56,8 @@ def as_spec(example):
 def examples(page):
     for token in tokens(page):
         if token.type == "fence" and token.info == "yaml":
-            for document in YAML(typ="safe", pure=True).load_all(token.content):
-                if spec := as_spec(document):
+            for document in token.content.split("\n---\n"):
+                if spec := as_spec(yaml_input.typed(yaml_input.load(document, page).value)):
                     yield spec
 
 

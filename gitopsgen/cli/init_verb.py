@@ -9,7 +9,13 @@ from gitopsgen.cli.report import emit
 @click.command("init")
 @click.argument("name")
 @click.option("--source", required=True, metavar="KIND", help="Where the topology comes from, such as infiniband.")
-@click.option("--file", type=click.Path(path_type=Path), help="A saved reply, to be copied beside the declaration.")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A saved reply, to be copied beside the declaration. Repeatable.",
+)
 @click.option(
     "--nodes",
     type=options.hostlist_text,
@@ -30,7 +36,7 @@ from gitopsgen.cli.report import emit
 def command(
     name: str,
     source: str,
-    file: Path | None,
+    files: tuple[Path, ...],
     nodes: str | None,
     node_list: Path | None,
     repo_url: str | None,
@@ -44,7 +50,7 @@ def command(
     from gitopsgen.tasks.scaffold import init_cluster
 
     root = repo or options.open_checkout(None).root
-    written, steps = init_cluster(root, name, source, file, nodes, repo_url, gitopsgen_url, node_list)
+    written, steps = init_cluster(root, name, source, files, nodes, repo_url, gitopsgen_url, node_list)
     for path in written:
         emit(f"wrote {path}")
     for step in steps:

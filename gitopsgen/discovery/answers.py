@@ -54,6 +54,8 @@ class Answer:
     cabling: Cabling | None = None
     findings: list[Finding] = field(default_factory=list)
     blocks: SeenBlocks | None = None
+    optional_tiers: int = 0
+    """This many of the closest tiers count only if a node of the inventory has them."""
 
     @cached_property
     def hosts(self) -> set[str]:

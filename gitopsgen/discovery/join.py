@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.cables import paths_from_cables
 from gitopsgen.discovery.context import Inventory
+from gitopsgen.discovery.short_paths import without_unused_tiers
 from gitopsgen.formats.names import is_host_name
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.options import fill_references
@@ -71,7 +72,7 @@ def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topol
         findings += dissent
         for node, path in paths.items():
             sightings[node] = replace(sightings[node], path=path) if node in sightings else Sighting(path)
-    return View(sightings, findings)
+    return View(without_unused_tiers(sightings, answer.optional_tiers), findings)
 
 
 def _nodes_by_host(answer: Answer, rewrite: Rewrite | None, roster: Roster, findings: list[Finding]) -> dict[str, str]:

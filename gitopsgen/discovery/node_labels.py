@@ -26,7 +26,7 @@ def read(options: NodeLabelsSource, context: Context) -> Answer:
         domain = _value(node, keys.domain, keys) or None
         sub_domain = (domain and _value(node, keys.sub_domain, keys)) or None
         sightings[node.name] = Sighting(paths.get(node.name, ()), domain, sub_domain)
-    return Answer(sightings, findings=list(_findings(sightings, lacking, keys)))
+    return Answer(sightings, findings=list(_findings(sightings, lacking, keys)), optional_tiers=keys.optional_below)
 
 
 def _nodes(options: NodeLabelsSource, context: Context) -> list[Node]:
@@ -73,11 +73,6 @@ def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[
             lacking[key].append(node.name)
         else:
             paths[node.name] = row
-    # Paths of mixed depth line up at the root; a closest tier that nobody has is no tier.
-    unused = 0
-    while unused < keys.optional_below and not any(path[unused] for path in paths.values()):
-        unused += 1
-    paths = {name: path[unused:] for name, path in paths.items()}
     return _with_true_tops(paths) if keys.repeats_at_top else paths, lacking
 
 

@@ -111,7 +111,7 @@ def sdk(module: str, extra: str) -> ModuleType:
         ) from None
 
 
-def paged(fetch: Callable[[str | None], tuple[Shape, str | None]]) -> list[Shape]:
+def paged(fetch: Callable[[str | None], tuple[Shape, str | None]], call: str) -> list[Shape]:
     """Every page, or a failure: part of an answer would read as nodes gone. `fetch` gives a page and the next token."""
     pages: list[Shape] = []
     tokens, token = set[str](), None
@@ -121,9 +121,12 @@ def paged(fetch: Callable[[str | None], tuple[Shape, str | None]]) -> list[Shape
         if not token:
             return pages
         if token in tokens:
-            raise DiscoveryError(f"page {len(pages)} repeats an earlier page's token, so the list would never end")
+            raise DiscoveryError(
+                f"{call}: page {len(pages)} repeats an earlier page, so the list would never end. "
+                "The server, or a cache before it, ignores the page that we ask for."
+            )
         tokens.add(token)
-    raise DiscoveryError(f"the list has more pages than the limit of {MOST_PAGES:,}")
+    raise DiscoveryError(f"{call}: the list has more pages than the limit of {MOST_PAGES:,}")
 
 
 def saved(options: Saved, context: Context) -> list[Page]:

@@ -5,9 +5,11 @@ Only events show whether a scalar was quoted, and no stock loader types plain sc
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from _ruamel_yaml import CParser
+from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from gitopsgen.errors import InputError
@@ -15,6 +17,7 @@ from gitopsgen.formats.text import line_at
 
 MAX_DEPTH = 64
 
+_MOST_FOR_PYTHON = 256 * 1024
 _MERGE_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u3000]")
@@ -27,23 +30,36 @@ _HINTS = (
         "Inside [...] or {...}, put a hostlist in quotes.",
     ),
     (re.compile(r"\w:[\[{]"), "Put a space after the colon."),
+    (re.compile(r"[\[{].*\w://"), "Inside [...] or {...}, put a URL in quotes."),
 )
 
 
-def events(text: str, name: str) -> Iterator[Any]:
+def events(text: str, name: str, *, from_people: bool = False) -> Iterator[Any]:
     if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _MERGE_MARKER.search(text)):
         raise InputError(
             f"{name}:{line_at(text, marker.start())}: this is a Git merge marker. Resolve the conflict first."
         )
-    parser = CParser(text)
     try:
-        yield from iter(parser.get_event, None)
+        yield from _with_plain_colons(text) if from_people else iter(CParser(text).get_event, None)
     except MarkedYAMLError as error:
         raise InputError(_worded(error, text, name)) from None
     except YAMLError:
         found = _CONTROL.search(text)
         line = line_at(text, found.start()) if found else 1
         raise InputError(f"{name}:{line}: not valid YAML: it holds a control character") from None
+
+
+def _with_plain_colons(text: str) -> Iterator[Any]:
+    """The C parser refuses `{url: https://host}`, which is valid. The slower Python one takes over from there."""
+    given = 0
+    try:
+        for event in iter(CParser(text).get_event, None):
+            given += 1
+            yield event
+    except MarkedYAMLError as error:
+        if error.problem != "found unexpected ':'" or len(text) > _MOST_FOR_PYTHON:
+            raise
+        yield from islice(YAML(typ="safe", pure=True).parse(text), given, None)
 
 
 def _worded(error: MarkedYAMLError, text: str, name: str) -> str:

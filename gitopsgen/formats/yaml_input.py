@@ -66,7 +66,7 @@ def load_with_problems(text: str, name: str) -> tuple[Document, list[Problem]]:
     """Reads on past repeated keys and unknown tags, so that a caller can report them along with its own errors."""
     problems: list[Problem] = []
     check_size(len(text), name, MAX_BYTES)
-    stream = events(text, name)
+    stream = events(text, name, from_people=True)
     found = Document(name, None, {})
     for event in stream:
         if isinstance(event, ev.DocumentStartEvent):
@@ -134,13 +134,13 @@ class _Builder:
             while not isinstance(item := next(self.stream), ev.SequenceEndEvent):
                 result.append(self.value(item, (*location, len(result))))
         else:
-            result = self._mapping(location)
+            result = self._mapping(location, in_brackets=event.flow_style)
         if event.anchor:
             self.anchors[event.anchor] = (result, self.size - size_before, self.deepest - len(location))
         self.deepest = max(self.deepest, deepest_before)
         return result
 
-    def _mapping(self, location: Location) -> dict[str, Any]:
+    def _mapping(self, location: Location, *, in_brackets: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         while not isinstance(key := next(self.stream), ev.MappingEndEvent):
@@ -150,6 +150,10 @@ class _Builder:
             self.size += len(key.value) // _CHARACTERS_A_VALUE
             first = self.lines.setdefault((*location, key.value), line)
             value = self.value(next(self.stream), (*location, key.value))
+            if in_brackets and value is None and not key.style and ":" in key.value:
+                raise InputError(
+                    f'{self.name}:{line}: "{escaped(key.value[:80])}" has no value. Put a space after the colon.'
+                )
             if key.value == "<<" and not key.style:
                 for other in value if isinstance(value, list) else [value]:
                     if not isinstance(other, dict):

@@ -1,8 +1,9 @@
 """The files under recipes/, and `spec.stack`, which chooses among them."""
 
+import re
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gitopsgen.model.options import DnsLabel, Labels, Options, Text, Texts
 from gitopsgen.model.slinky_chart import Free, Toleration
@@ -30,6 +31,14 @@ class Chart(Options):
     repository: Text = Field(description="An https:// or oci:// Helm repository.")
     name: Text = Field(description="The chart's name there.")
     version: Text = Field(description="Exactly as the repository has it.")
+
+    @field_validator("repository")
+    @classmethod
+    def _plain_url(cls, url: str) -> str:
+        # The message does not repeat it, since it may hold a password.
+        if not re.fullmatch(r"(https?|oci)://[^\s/@?#]+(/[^\s?#]*)?", url):
+            raise ValueError("it must be an https:// or oci:// URL with no credentials; give those to Argo CD")
+        return url
 
 
 class SchedulingPaths(Options):

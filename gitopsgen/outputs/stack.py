@@ -1,5 +1,6 @@
 """A cluster's stack: each component's Application, and its Helm values or plain manifests."""
 
+import json
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
@@ -17,7 +18,7 @@ from gitopsgen.outputs.scene import Scene
 
 def stack_files(stack: Stack, options: ArgocdOutput, rendered: Collection[str], scene: Scene) -> Iterator[File]:
     """`rendered` has the paths of the outputs' files, which a component may read as values."""
-    if problems := list(_namespace_problems(stack, scene)):
+    if problems := [*_namespace_problems(stack, scene), *_unread_config_map(stack, scene)]:
         raise InputError(*problems)
     cluster, root = scene.cluster.name, scene.cluster.paths.rendered
     for component in stack.components.values():
@@ -67,4 +68,17 @@ def _namespace_problems(stack: Stack, scene: Scene) -> Iterator[str]:
                 f"{scene.cluster.where('outputs', output, 'namespace')}: the output {output} is for the namespace "
                 f'"{options.namespace}", but the stack installs {readers[-1].name} in "{readers[-1].namespace}". Give '
                 f"outputs.{output}.namespace and stack.components.{readers[-1].name}.namespace the same value."
+            )
+
+
+def _unread_config_map(stack: Stack, scene: Scene) -> Iterator[str]:
+    """The chart's Controller reads only the chart's own files, unless its values name ours."""
+    slinky = scene.cluster.spec.outputs.slinky
+    name = slinky and slinky.topology_configmap_name
+    for item in stack.components.values():
+        if name and item.values_from == VALUES_FILE and json.dumps(name) not in json.dumps(item.values):
+            yield (
+                f"{scene.cluster.where('outputs', 'slinky', 'topologyConfigmapName')}: the stack installs the chart "
+                f"{item.name}, whose Slurm would not read this ConfigMap. Remove this key or, if you own the "
+                f"Controller, set stack.components.{item.name}.enabled to false."
             )

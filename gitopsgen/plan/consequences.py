@@ -17,7 +17,7 @@ _IMMUTABLE = (
 
 
 def consequences(plan: Plan) -> list[str]:
-    kinds = (_scope, _slurm, _dynamic_nodes, _retired_names, _replaced_objects, _moved_components, _argocd)
+    kinds = (_scope, _slurm, _dynamic_nodes, _retired_names, _replaced_objects, _moved_components, _argocd, _facts)
     return [sentence for kind in kinds for sentence in kind(plan)]
 
 
@@ -112,6 +112,20 @@ def _argocd(plan: Plan) -> Iterator[str]:
             f"Our labels come off {counted(len(released), 'Node')}. Once a Node is deleted, drop its manifest with "
             "`reconcile --forget`."
         )
+
+
+def _facts(plan: Plan) -> Iterator[str]:
+    """Otherwise a change of the lock alone would go unexplained."""
+    before, after = plan.before.lock.facts, plan.after.lock.facts
+    for question in sorted(before.keys() | after.keys()) if plan.before.lock.nodes else ():
+        old, new = (_answer(facts.get(question, ())) for facts in (before, after))
+        if old != new and (question.startswith("stack/") or not plan.changes):
+            parts = (f"{verb} {_named(items)}" for verb, items in (("gains", new - old), ("loses", old - new)) if items)
+            yield f"The cluster's answer for {code(question)} {' and '.join(parts)}."
+
+
+def _answer(fact: Iterable[str]) -> set[str]:
+    return {f"{key}={value}" for key, value in fact.items()} if isinstance(fact, dict) else set(fact)
 
 
 def _below(paths: Iterable[str], prefix: str) -> list[str]:

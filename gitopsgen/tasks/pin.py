@@ -8,10 +8,12 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from gitopsgen.errors import InputError, PublishError
+from gitopsgen.model.cluster import Cluster
 from gitopsgen.publish.git import Repository
 
 PIN = "requirements-gitopsgen.txt"
 
+_WITH_SDK = {"aws", "gcp", "oci", "nebius"}
 _URL = re.compile(
     r"(?P<scheme>https?|ssh|git|file)://(?:(?P<user>[^/]*)@)?(?P<host>[\w.:\[\]-]*)(?P<path>/[\w./~%+-]+)"
 )
@@ -24,10 +26,21 @@ class Pin(NamedTuple):
     ref: str
     doubts: tuple[str, ...] = ()
     """Why a runner may fail to install it, or may get another gitopsgen than the one that runs now."""
+    extras: tuple[str, ...] = ()
 
     @property
     def requirement(self) -> str:
-        return f"gitopsgen @ git+{self.url}@{self.ref}"
+        extras = f"[{','.join(self.extras)}]" if self.extras else ""
+        return f"gitopsgen{extras} @ git+{self.url}@{self.ref}"
+
+
+def extras_for(cluster: Cluster) -> tuple[str, ...]:
+    """Those that its live sources need. Each has its source's name."""
+    return tuple(sorted({source.source for source in cluster.spec.discovery if not source.file} & _WITH_SDK))
+
+
+def has_extra(requirements: str, extra: str) -> bool:
+    return bool(re.search(rf"^gitopsgen\[[^\]]*\b{extra}\b", requirements, re.MULTILINE))
 
 
 def given_pin(text: str) -> Pin:

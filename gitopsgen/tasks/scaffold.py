@@ -1,6 +1,7 @@
 """A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from gitopsgen.declaration import cluster_names, parse_cluster
@@ -13,7 +14,7 @@ from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.publish.git import Repository
 from gitopsgen.publish.work_tree import WorkTree
-from gitopsgen.tasks.pin import PIN, Pin, given_pin, installed_pin
+from gitopsgen.tasks.pin import PIN, Pin, extras_for, given_pin, has_extra, installed_pin
 from gitopsgen.tasks.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
 from gitopsgen.tasks.workflows import workflow_files
 
@@ -40,8 +41,10 @@ class Scaffold:
         paths, name, pin = self.paths, self.paths.name, self._pin
         files = {paths.declaration: declaration} | {f"{paths.folder}/{base}": text for base, text in inputs.items()}
         cluster = parse_cluster(declaration, name)
+        extras = extras_for(cluster)
         if not cluster_names(self.work):
             pin = pin or installed_pin()
+            pin = pin and pin._replace(extras=extras)
             files |= fleet_files(cluster, self.templates) | workflow_files(self.templates)
             files[PIN] = self.templates.render("init/requirements.txt.j2", pin=pin)
         new = {path: content for path, content in files.items() if self.work.read(path) is None}
@@ -60,6 +63,8 @@ class Scaffold:
             steps.insert(-1, _pin_step(pin))
         elif self._pin:
             steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
+        if missing := [extra for extra in extras if not has_extra(new.get(PIN) or self.work.read(PIN) or "", extra)]:
+            steps.insert(-1, f"The workflows need a vendor's SDK: in {PIN}, write gitopsgen[{','.join(missing)}].")
         return list(new), steps
 
 
@@ -67,7 +72,7 @@ def init_cluster(
     root: Path,
     name: str,
     source: str,
-    file: Path | None,
+    files: Sequence[Path],
     nodes: str | None,
     repo_url: str | None,
     gitopsgen_url: str | None = None,
@@ -79,20 +84,21 @@ def init_cluster(
     if nodes and node_list:
         raise InputError("--nodes and --node-list each give the inventory. Choose one.")
     scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
-    inputs = _inputs(scaffold.work, scaffold.paths, source, file, scaffold.templates)
-    reply = next(iter(inputs), None)
+    inputs: dict[str, str] = {}
+    replies = list(dict.fromkeys(_add_input(file, inputs, scaffold) for file in files))
+    if source == "model" and not files:
+        replies, inputs = ["model.yaml"], {"model.yaml": scaffold.templates.render("init/model.yaml.j2")}
+    reply = replies[0] if len(replies) == 1 else None
     inventory, listed = None, []
     if node_list:
-        [(inventory, text)] = _inputs(scaffold.work, scaffold.paths, source, node_list, scaffold.templates).items()
-        if inputs.setdefault(inventory, text) != text:
-            raise InputError(f"{scaffold.paths.folder}/{inventory} is taken. Give {node_list} another name.")
-        if not (listed := parse_saved(Node, text, str(node_list))):
+        inventory = _add_input(node_list, inputs, scaffold)
+        if not (listed := parse_saved(Node, inputs[inventory], str(node_list))):
             raise InputError(f"{node_list} lists no Node. Check which cluster `kubectl get nodes -o json` asks.")
     elif reply and not nodes and (listed := nodes_in(inputs[reply])):
         inventory = reply
 
     def declaration(stack: StackProposal | None) -> str:
-        choices = {"name": name, "source": source, "file": reply, "nodes": nodes, "node_list": inventory}
+        choices = {"name": name, "source": source, "file": reply or replies, "nodes": nodes, "node_list": inventory}
         return scaffold.templates.render("init/cluster.yaml.j2", **choices, stack=stack, repo_url=scaffold.repo_url)
 
     stack = propose_stack(listed) if listed else None
@@ -132,16 +138,16 @@ def fleet_files(cluster: Cluster, templates: Templates) -> dict[str, str]:
     return {BOOTSTRAP: templates.render("argocd/bootstrap.yaml.j2", argocd=cluster.spec.outputs.argocd)}
 
 
-def _inputs(work: WorkTree, paths: Layout, source: str, file: Path | None, templates: Templates) -> dict[str, str]:
-    """Input files lie beside the declaration, so that a fresh clone has them."""
-    if file is None:
-        return {"model.yaml": templates.render("init/model.yaml.j2")} if source == "model" else {}
+def _add_input(file: Path, inputs: dict[str, str], scaffold: Scaffold) -> str:
+    """Its name among `inputs`. They lie beside the declaration, so that a fresh clone has them."""
+    work, paths = scaffold.work, scaffold.paths
     beside = work.root / paths.folder / file
     text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
     path = f"{paths.folder}/{file.name}"
-    if path in (paths.declaration, paths.lock, paths.rendered) or work.read(path) not in (None, text):
+    is_ours = path in (paths.declaration, paths.lock, paths.rendered)
+    if is_ours or work.read(path) not in (None, text) or inputs.setdefault(file.name, text) != text:
         raise InputError(f"{path} is taken. Give {file} another name.")
-    return {file.name: text}
+    return file.name
 
 
 def _origin_url(repository: Repository | None) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import slinky_values as chart
 from gitopsgen.formats import slurm_topology, yaml_strict
+from gitopsgen.formats.merge import deep_merge
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.slinky_options import SlinkyOutput
@@ -15,6 +16,7 @@ from gitopsgen.validation.schemas import fits, schema_problems
 from gitopsgen.validation.slurm import slurm_problems
 
 MOST_CONFIG_BYTES = 1024**2
+_COMPONENT = re.compile(r"argocd/stack-(.+)\.yaml")
 _RESERVED_FILES = ("slurm.conf", "slurmdbd.conf")
 _CHECKED_APART = ("topologyplugin", "maxnodecount")
 _MAP_IGNORED = " The chart ignores controller.extraConfMap once controller.extraConf is set; use only the map."
@@ -35,7 +37,8 @@ def slinky_problems(cluster: Cluster, files: Mapping[str, str]) -> Iterator[str]
                 found = _topologies(config_map["data"], f"{rendered}/{path}", options)
                 yield from _spec_problems(specs, found)
         if chart.VALUES_FILE in files:
-            yield from _values_problems(files[chart.VALUES_FILE], f"{rendered}/{chart.VALUES_FILE}", options, specs)
+            for name, values in _as_helm_reads(cluster, files):
+                yield from _values_problems(values, name, options, specs)
     except InputError as error:
         yield from error.problems
 
@@ -85,9 +88,40 @@ def _spec_problems(specs: Mapping[str, str], found: list[SlurmTopology]) -> Iter
                 yield f'{where}: the Node\'s "{part}" ends at a switch that is no leaf'
 
 
-def _values_problems(text: str, name: str, options: SlinkyOutput, specs: Mapping[str, str]) -> Iterator[str]:
+def _as_helm_reads(cluster: Cluster, files: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
+    """The values, by what messages call them. A stack's Application gives Helm its own file first."""
+    name = f"{cluster.paths.rendered}/{chart.VALUES_FILE}"
+    ours = _only_document(files[chart.VALUES_FILE], name)
+    readers = [found[1] for path in files if (found := _COMPONENT.fullmatch(path)) and name in files[path]]
+    if not readers or not isinstance(ours, dict):
+        yield name, ours
+        return
+    for reader in readers:
+        path = f"stack/{reader}/values.yaml"
+        earlier = _only_document(files.get(path, "{}"), f"{cluster.paths.rendered}/{path}")
+        choice = cluster.spec.stack and cluster.spec.stack.components.get(reader)
+        if lost := next(_overridden(choice.values if choice else {}, ours), None):
+            raise InputError(
+                f"{cluster.where('stack', 'components', reader, 'values', *lost)}: Helm reads {chart.VALUES_FILE} "
+                f"later, and that sets {'.'.join(lost)} too. Move this value to outputs.slinky."
+            )
+        yield name, deep_merge(earlier if isinstance(earlier, dict) else {}, ours, pass_nulls=True)
+
+
+def _only_document(text: str, name: str) -> Any:
     documents = [document for _, document in yaml_strict.load_all(text, name)]
-    values = documents[0] if len(documents) == 1 else documents
+    return documents[0] if len(documents) == 1 else documents
+
+
+def _overridden(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    for key in (key for key in earlier if key in later and earlier[key] != later[key]):
+        if isinstance(earlier[key], Mapping) and isinstance(later[key], Mapping):
+            yield from ((key, *inner) for inner in _overridden(earlier[key], later[key]))
+        else:
+            yield (key,)
+
+
+def _values_problems(values: Any, name: str, options: SlinkyOutput, specs: Mapping[str, str]) -> Iterator[str]:
     if problems := schema_problems("slinky-values", values):
         raise InputError(*(f"{name}:1: {problem}" for problem in problems))
     found = _topologies(chart.section(values, "configFiles"), name, options)

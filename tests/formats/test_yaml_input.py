@@ -67,3 +67,16 @@ def test_aliases_do_not_get_around_the_limits(copies, cause):
 def test_text_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit of 32 MiB"):
         load("#" * (MAX_BYTES + 1), "f")
+
+
+def test_a_url_or_a_time_needs_no_quotes_inside_brackets():
+    text = "a: 1\nb: {url: https://git.example.com:8443/f.git, c: [gpu:4, 1:00:00, 0123]}\nd: ~\n"
+    document = load(text, "f")
+    inner = {"url": "https://git.example.com:8443/f.git", "c": ["gpu:4", "1:00:00", "0123"]}
+    assert (document.value, document.where("d")) == ({"a": "1", "b": inner, "d": None}, "f:3")
+
+
+@pytest.mark.parametrize("line", ["b: {pool:gpu}", "b: {pool:[gpu]}"])
+def test_a_forgotten_space_inside_brackets_is_named(line):
+    with pytest.raises(InputError, match=r"^f:2: .*Put a space after the colon"):
+        load(f"a: 1\n{line}\n", "f")

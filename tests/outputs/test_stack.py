@@ -80,7 +80,8 @@ def test_slinkys_chart_reads_the_rendered_values_last(fleet):
 
 def test_slinkys_config_map_comes_before_the_chart_and_makes_its_namespace(fleet):
     outputs = {"slinky": {"topologyConfigmapName": "t"}, "argocd": ARGOCD}
-    reconciled(fleet, outputs, stack={"components": {"slurm": {}}})
+    assert "would not read this ConfigMap" in refusal(fleet, outputs, stack={})
+    reconciled(fleet, outputs, stack={"components": {"slurm": {"values": {"configFileRefs": [{"name": "t"}]}}}})
     spec = applications(fleet)["demo-slinky-000"]["spec"]
     assert waves(fleet)["demo-slinky-000"] < waves(fleet)["slurm"]
     assert spec["destination"]["namespace"] == "slurm"
@@ -107,3 +108,23 @@ def test_an_output_and_its_component_share_a_namespace(fleet, output, name):
 
 def test_a_stack_without_argocd_is_refused(fleet):
     assert "argocd" in refusal(fleet, {"slurm": {}}, stack={})
+
+
+@pytest.mark.parametrize(
+    ("controller", "cause"),
+    [
+        ({"extraConf": "GresTypes=gpu"}, "only with TopologyPlugin=topology/tree"),
+        ({"extraConfMap": {"MaxNodeCount": "4096"}}, "sets controller.extraConfMap.MaxNodeCount too"),
+    ],
+)
+def test_the_stacks_values_for_slinky_are_checked_as_helm_merges_them(fleet, controller, cause):
+    stack = {"components": {"slurm": {"values": {"controller": controller}}}}
+    assert cause in refusal(fleet, {"slinky": {}, "argocd": ARGOCD}, stack=stack)
+
+
+@pytest.mark.parametrize("url", ["https://user:s3cret@charts.example.com", "ftp://charts.example.com"])
+def test_a_charts_url_has_a_helm_scheme_and_no_password(fleet, url):
+    chart = f"chart: {{repository: '{url}', name: agent, version: 1.0.0}}"
+    fleet.write("recipes/components/agent.yaml", f"description: x\nnamespace: x\n{chart}\n")
+    said = refusal(fleet, OUTPUTS, stack=having())
+    assert (said.startswith("demo: recipes/components/agent.yaml:3:"), "s3cret" in said) == (True, False)

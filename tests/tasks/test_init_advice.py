@@ -25,3 +25,18 @@ def test_following_the_last_step_leaves_no_warning(fleet):
     fleet.git("add", ".")
     fleet.git("commit", "-m", "Declare demo")
     assert fleet.report("reconcile")["notes"] == []
+
+
+def test_the_pin_gets_a_live_sources_extra_or_the_user_is_told(fleet):
+    first = fleet.run("init", "east", "--source", "aws", "--gitopsgen-url", "https://git.example.com/g.git@v1")
+    pin = (fleet.root / "requirements-gitopsgen.txt").read_text()
+    assert pin.endswith("gitopsgen[aws] @ git+https://git.example.com/g.git@v1\n")
+    assert "SDK" not in first.stderr + fleet.run("init", "west", "--source", "aws").stderr
+    assert "write gitopsgen[gcp]" in fleet.run("init", "north", "--source", "gcp").stderr
+
+
+def test_every_file_is_read(fleet, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.conf").write_text(f"SwitchName=leaf-{name} Nodes={name}1\n")
+    fleet.run("init", "demo", "--source", "slurm", "--file", tmp_path / "a.conf", "--file", tmp_path / "b.conf")
+    assert fleet.report("plan")["nodes"]["added"] == ["a1", "b1"]

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import closing
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from types import SimpleNamespace
@@ -13,13 +12,11 @@ from pydantic.alias_generators import to_pascal
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.join import Roster, join
 from gitopsgen.discovery.service import TRIES, Page, Wire, ca_bundle, likely_cause, paged, parse, saved, sdk
+from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.aws_gcp_sources import AwsSource
-from gitopsgen.model.lock import Lock
-from gitopsgen.model.topology import Topology
 
 if TYPE_CHECKING:
     from gitopsgen.discovery.clouds.sdk_transport import Transport
@@ -62,7 +59,8 @@ def read(options: AwsSource, context: Context) -> Answer:
         if sightings.setdefault(instance.instance_id, sighting) != sighting:
             where = ", ".join(options.file) or _CALL
             raise DiscoveryError(one_line(f"{where}: {instance.instance_id} is listed twice, in different places"))
-    return Answer(_aligned_at_root(sightings, options, context))
+    # An instance type with a fourth layer has it at the bottom.
+    return aligned_at_root(Answer(sightings))
 
 
 def _is_wanted(instance: _Instance, options: AwsSource) -> bool:
@@ -75,17 +73,6 @@ def _is_wanted(instance: _Instance, options: AwsSource) -> bool:
         not patterns or any(fnmatchcase(value, pattern) for value in values if value for pattern in patterns)
         for patterns, values in tests
     )
-
-
-def _aligned_at_root(sightings: dict[str, Sighting], options: AwsSource, context: Context) -> dict[str, Sighting]:
-    """An instance type with a fourth layer has it at the bottom, so the others skip the closest tier."""
-    # The reply covers the whole account, and another cluster's deeper instance must not change this one's depth.
-    ours = join(Answer(sightings), options, Roster(context.inventory, ()), Topology(Lock())).sightings
-    depth = max((len(seen.path) for seen in ours.values()), default=0)
-    return {
-        instance: replace(seen, path=("",) * (depth - len(seen.path)) + seen.path) if seen.path else seen
-        for instance, seen in sightings.items()
-    }
 
 
 def _whole(page: Page) -> _Reply:
@@ -138,7 +125,7 @@ def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
         keys = _keys(session)
         config = Config(retries={"mode": "standard", "total_max_attempts": TRIES})
         with closing(session.client("ec2", region, endpoint_url=options.url, config=config, **keys)) as client:
-            return paged(fetch)
+            return paged(fetch, where)
     except ClientError as error:
         cause = _refusal(error, keys)
     except HTTPClientError as error:

@@ -51,7 +51,7 @@ def read(options: DsxSource, context: Context) -> Answer:
     calls, token = _calls(options, context), _token(options, context)
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     with connect(options, context, headers=headers, secrets=[token]) as service:
-        return _answer([listing for call in calls for listing in paged(partial(_fetch, service, *call))], "")
+        return _answer([listing for call in calls for listing in paged(partial(_fetch, service, *call), call[0])], "")
 
 
 def _answer(listings: list[_Listing], where: str) -> Answer:

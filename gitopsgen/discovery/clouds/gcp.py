@@ -1,7 +1,8 @@
 """The physical host topology of Compute Engine's instances, from the API or as gcloud saves it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from gitopsgen.discovery.service import (
     saved,
     sdk,
 )
+from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.aws_gcp_sources import GcpSource
@@ -86,14 +88,20 @@ def read(options: GcpSource, context: Context) -> Answer:
             places[instance.name].update(filter(None, [_path(instance)]))
     answer = Answer()
     for name, paths in sorted(places.items()):
-        path = next(iter(paths)) if len(paths) == 1 else ()
-        # A sub-block's id may repeat under another block.
-        domain = ".".join(filter(None, path)) if options.domain == "subblock" and path and path[0] else None
-        answer.sightings[name] = Sighting(path, domain)
+        answer.sightings[name] = Sighting(next(iter(paths)) if len(paths) == 1 else ())
         if len(paths) > 1:
             message = one_line(f'{len(paths)} instances are named {name}, so none counts; choose with "zones"')
             answer.findings.append(Finding("ambiguous", message))
-    return answer
+    sightings = completed(answer.sightings)
+    return replace(answer, sightings=_with_domains(sightings) if options.domain == "subblock" else sightings)
+
+
+def _with_domains(sightings: dict[str, Sighting]) -> dict[str, Sighting]:
+    """A sub-block's id may repeat under another block."""
+    paths = {seen.path for seen in sightings.values() if any(seen.path[:1])}
+    uses = Counter(path[0] for path in paths)
+    domains = {path: path[0] if uses[path[0]] == 1 else ".".join(filter(None, path)) for path in paths}
+    return {name: replace(seen, domain=domains.get(seen.path)) for name, seen in sightings.items()}
 
 
 def _path(instance: _Instance) -> tuple[str, ...]:
@@ -146,7 +154,7 @@ def _live(options: GcpSource, context: Context) -> list[tuple[_Instance, ...]]:
     with connect(
         options, context, _URL, headers=headers, secrets=[token], permission="compute.instances.list"
     ) as service:
-        return [page for path in paths for page in paged(partial(_fetch, service, path, query))]
+        return [page for path in paths for page in paged(partial(_fetch, service, path, query), path)]
 
 
 def _fetch(

@@ -1,8 +1,6 @@
 """Lambda (experimental): each instance's path, leaf first, with an API key or a key exchanged for a JWT."""
 
 import os
-from collections import defaultdict
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +9,13 @@ from pydantic import Field
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.service import Page, Wire, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.experimental_sources import LambdaSource
 
 _URL = "https://cloud.lambda.ai"
+_PATH = "/api/v1/topology/instance"
 _REGION_LABEL = "topology.kubernetes.io/region"
 _JWT_FILE = "LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE"
 _REFUSED = (
@@ -56,35 +56,25 @@ class _Exchanged(Wire):
 
 def read(options: LambdaSource, context: Context) -> Answer:
     if options.file:
-        listings = [parse(_Listing, page) for page in saved_pages(options, context, "page_token")]
+        listings = [_listing(page) for page in saved_pages(options, context, "page_token")]
     else:
         regions, client = _regions(options, context), _Client(options, context)
-        listings = [listing for region in regions for listing in paged(partial(client.fetch, region))]
-    return Answer(_completed({row.id: _sighting(row) for listing in listings for row in listing.data or () if row.id}))
+        lists = (paged(partial(client.fetch, region), f"{_PATH} for {region}") for region in regions)
+        listings = [listing for pages in lists for listing in pages]
+    return Answer(completed({row.id: _sighting(row) for listing in listings for row in listing.data or () if row.id}))
+
+
+def _listing(page: Page) -> _Listing:
+    listing = parse(_Listing, page)
+    if page.body.get("error"):
+        raise DiscoveryError(f"{page.name}: the reply is an error, not a list. Get the list again.")
+    return listing
 
 
 def _sighting(instance: _Instance) -> Sighting:
     link = instance.nvlink
     domain = f"{link.domain_id}.{link.clique_id}" if link and link.domain_id and link.clique_id else None
     return Sighting(tuple(hop.id or "" for hop in instance.path or ()), domain)
-
-
-def _completed(sightings: dict[str, Sighting]) -> dict[str, Sighting]:
-    """A short path goes on as its neighbours' do, or one switch would become two groups in separate trees."""
-    paths, above = {sighting.path for sighting in sightings.values()}, defaultdict(set)
-    for path in paths:
-        for tier, switch in enumerate(path[:-1]):
-            if switch and path[tier + 1]:
-                above[tier, switch].add(path[tier + 1])
-
-    def whole(path: tuple[str, ...]) -> tuple[str, ...]:
-        while path and not path[-1]:
-            path = path[:-1]
-        while path and len(parents := above[len(path) - 1, path[-1]]) == 1:
-            path = (*path, *parents)
-        return path
-
-    return {instance: replace(sighting, path=whole(sighting.path)) for instance, sighting in sightings.items()}
 
 
 def _regions(options: LambdaSource, context: Context) -> list[str]:
@@ -105,13 +95,13 @@ class _Client:
 
     def fetch(self, region: str, token: str | None) -> tuple[_Listing, str | None]:
         query = {"workspace_id": self._options.workspace_id or "", "region": region, "page_size": "200"}
-        listing = parse(_Listing, self._get(query | ({"page_token": token} if token else {}), bool(self._identity)))
+        listing = _listing(self._get(query | ({"page_token": token} if token else {}), bool(self._identity)))
         return listing, listing.page_token
 
     def _get(self, query: dict[str, str], may_exchange: bool) -> Page:
         headers = {"Authorization": f"Bearer {self._key}"}
         with connect(self._options, self._context, _URL, headers=headers, secrets=[self._key]) as service:
-            response = service.api.request("GET", "/api/v1/topology/instance", query=query)
+            response = service.api.request("GET", _PATH, query=query)
             if response.status != 401 or not may_exchange:
                 return service.page(response)
         self._key = self._exchange()

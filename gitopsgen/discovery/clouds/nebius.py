@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.service import Page, Wire, paged, parse, saved, sdk
+from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.oci_nebius_sources import NebiusSource
@@ -68,13 +69,10 @@ def read(options: NebiusSource, context: Context) -> Answer:
             raise DiscoveryError(f"{where}: {instance.metadata.id} is listed twice, and differs. Get the list again.")
     answer = Answer()
     names = _host_names(instances, context.inventory, answer.findings)
-    depth = max((len(instance.root_first) for instance in instances.values()), default=0)
     for key, instance in instances.items():
-        # The API promises no length. Paths start at the root, so a shorter one lacks the closest tiers.
-        path = ("",) * (depth - len(instance.root_first)) + instance.root_first[::-1]
         domain = instance.spec.nvl_instance_group_id or None
-        answer.sightings[names.get(key, key)] = Sighting(path if any(path) else (), domain)
-    return answer
+        answer.sightings[names.get(key, key)] = Sighting(instance.root_first[::-1], domain)
+    return aligned_at_root(answer)  # The API promises no length.
 
 
 def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings: list[Finding]) -> dict[str, str]:
@@ -105,7 +103,10 @@ def _live(options: NebiusSource, context: Context) -> list[list[_Instance]]:
     from gitopsgen.discovery.clouds.nebius_client import connect
 
     with connect(options, context) as client:
-        return [page for project in options.projects for page in paged(partial(_list, client, project))]
+        lists = (
+            paged(partial(_list, client, project), f"InstanceService/List of {project}") for project in options.projects
+        )
+        return [page for pages in lists for page in pages]
 
 
 def _list(client: "Client", project: str, token: str | None) -> tuple[list[_Instance], str | None]:

@@ -132,7 +132,7 @@ def _radar_pages(service: Service) -> list[Page]:
         seen.update(ids)
         return page, str(int(offset or 0) + len(ids)) if ids else None
 
-    return paged(fetch)
+    return paged(fetch, "/v1/topology")
 
 
 def _name_pages(service: Service, options: NscaleSource, query: dict[str, str]) -> Iterator[Page]:

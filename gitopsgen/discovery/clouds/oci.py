@@ -1,11 +1,8 @@
 """Oracle Cloud: each compute host's local block, network block, HPC island and GPU memory fabric."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -16,6 +13,7 @@ from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.clouds import oci_metadata
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.service import Page, Service, Wire, json_page, likely_cause, paged, parse
+from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.oci_nebius_sources import OciSource
@@ -68,7 +66,7 @@ def read(options: OciSource, context: Context) -> Answer:
     for where, name, sighting in found:
         if sightings.setdefault(name, sighting) != sighting:
             raise DiscoveryError(f"{where}: {name} is listed twice, in different places. Get the list again.")
-    sightings = _with_known_parents(sightings)
+    sightings = completed(sightings)
     return (
         _under_short_names(sightings) if context.inventory.nodes is None and not options.rewrite else Answer(sightings)
     )
@@ -83,24 +81,6 @@ def _under_short_names(sightings: dict[str, Sighting]) -> Answer:
     )
     findings = [Finding("unnamed", message, tuple(sorted(names.values())))] if names else []
     return Answer({names.get(name, name): sighting for name, sighting in sightings.items()}, findings=findings)
-
-
-def _with_known_parents(sightings: dict[str, Sighting]) -> dict[str, Sighting]:
-    """A host that names its block and nothing above it would otherwise start a second tree."""
-    parents: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
-    for path in {sighting.path for sighting in sightings.values()}:
-        for tier, (child, parent) in enumerate(pairwise(path)):
-            if child and parent:
-                parents[tier, child].add(parent)
-
-    def completed(path: tuple[str, ...]) -> tuple[str, ...]:
-        groups = list(path[:1])
-        for tier, parent in enumerate(path[1:]):
-            known = parents[tier, groups[-1]]
-            groups.append(parent or (min(known) if len(known) == 1 else ""))
-        return tuple(groups)
-
-    return {name: replace(sighting, path=completed(sighting.path)) for name, sighting in sightings.items()}
 
 
 def _sightings(hosts: Iterable[_Host], options: OciSource, where: str) -> Iterator[tuple[str, str, Sighting]]:
@@ -159,7 +139,8 @@ def _live(options: OciSource, context: Context) -> Iterator[_Host]:
         with signed_api(account, region, options, context) as api:
             service = Service(api, PERMISSION)
             for compartment in options.compartments or (account.tenancy,):
-                hosts = [host for page in paged(partial(_list, service, compartment)) for host in page]
+                pages = paged(partial(_list, service, compartment), f"ListComputeHosts of {compartment} in {region}")
+                hosts = [host for page in pages for host in page]
                 yield from _with_racks(service, hosts, context) if options.racks else hosts
 
 

@@ -15,7 +15,7 @@ def basic_credentials(username_variable: str, password_variable: str) -> tuple[d
     return {"Authorization": f"Basic {encoded}"}, [encoded, password]
 
 
-def until_empty(fetch: Callable[[list[Page]], tuple[Page, bool]]) -> list[Page]:
+def until_empty(fetch: Callable[[list[Page]], tuple[Page, bool]], call: str) -> list[Page]:
     """`fetch` gets the pages so far, and gives the next and whether more may follow.
 
     A short page is not the end, since a server may cap the size that we ask for.
@@ -28,7 +28,7 @@ def until_empty(fetch: Callable[[list[Page]], tuple[Page, bool]]) -> list[Page]:
         # There is no token, so the content stands in for one: a server that ignores the position repeats it.
         return page, json.dumps(page.body) if may_go_on and page.body else None
 
-    return paged(following)
+    return paged(following, call)
 
 
 def has_field(page: Page, *names: str) -> bool:

@@ -193,4 +193,4 @@ def _list(service: Service, name: str, row: type[Wire], filters: dict[str, str])
             raise service.api.failure(page.name, f"{cause}. Check the URL, and the Host header that a proxy sends.")
         return page, following.query
 
-    return paged(fetch)
+    return paged(fetch, f"/api/dcim/{name}/")

@@ -29,7 +29,7 @@ def fetch(nmx: Nmx, options: NetqSource, context: Context) -> list[Page]:
             page = service.get("/nmx/v1/compute-nodes", {"offset": str(offset), "limit": "100"})
             return page, bool(parse(list[_ComputeNode], page))
 
-        return until_empty(following)
+        return until_empty(following, "NMX, /nmx/v1/compute-nodes")
 
 
 def domains(pages: list[Page], findings: list[Finding]) -> dict[str, Sighting]:

@@ -98,4 +98,7 @@ def _fetched(options: UfmSource, context: Context) -> list[Page]:
             # A release that does not page sends everything, unwrapped.
             return _unwrapped(page), isinstance(page.body, dict)
 
-        return [*until_empty(links), _unwrapped(service.get(f"{prefix}/resources/systems"))]
+        return [
+            *until_empty(links, f"{prefix}/resources/links"),
+            _unwrapped(service.get(f"{prefix}/resources/systems")),
+        ]
