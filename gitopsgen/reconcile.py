@@ -10,11 +10,11 @@ from pathlib import Path
 
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery import discover
-from gitopsgen.errors import GitopsgenError, GuardError, InputError, PublishError
+from gitopsgen.errors import GitopsgenError, GuardError, InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.model.lock import Lock
-from gitopsgen.model.lock_file import dump_lock, parse_lock
+from gitopsgen.model.lock_file import dump_lock, parse_lock, refuse_newer
 from gitopsgen.model.observation import Finding, Observation
 from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.model.tree import Files, Tree
@@ -125,14 +125,11 @@ def commit_fleet(checkout: Checkout, run: Run) -> list[Outcome]:
 
 def commit_scan(scan: Scan, checkout: Checkout, run: Run) -> Outcome:
     base, paths = checkout.head(), scan.cluster.paths
-    # A scan takes minutes, and a pull can bring a newer lock meanwhile.
-    if checkout.work.read(paths.lock) != scan.lock_text:
-        raise PublishError(f"{paths.lock} changed during this run. Nothing was written; run again.")
     proposal = propose_on(base, scan, checkout, run)
     outcome = guarded(proposal.plan, run.allow_large_change)
     if outcome.error:
         return outcome
-    commit = checkout.commit(paths, proposal.files, _message(proposal, checkout), base)
+    commit = checkout.commit(paths, proposal.files, _message(proposal, checkout), base, scan.lock_text)
     return replace(outcome, commit=commit, notes=tuple(checkout.commit_warnings(paths)) if commit else ())
 
 
@@ -144,6 +141,7 @@ def scan_cluster(cluster: Cluster, checkout: Checkout) -> Scan:
 
 def propose_on(base: Revision, scan: Scan, checkout: Checkout, run: Run) -> Proposal:
     old_files = checkout.committed_files(base, scan.cluster.paths)
+    refuse_newer(old_files.get(scan.cluster.paths.lock, ""), f"{scan.cluster.paths.lock} in HEAD")
     return propose(scan.cluster, checkout.work, scan.approved, scan.observed, run.forget, old_files)
 
 

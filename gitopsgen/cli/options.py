@@ -55,6 +55,5 @@ def open_checkout(repo: Path | None) -> "Checkout":
     from gitopsgen.publish.checkout import Checkout
 
     checkout = Checkout(repo) if repo else Checkout.around(Path.cwd())
-    waiting = f"Waiting for another gitopsgen run in {checkout.root} to end."
-    checkout.work.on_wait = lambda: click.echo(waiting, err=True)
+    checkout.work.say = lambda message: click.echo(message, err=True)
     return checkout

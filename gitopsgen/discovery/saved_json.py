@@ -8,7 +8,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import is_prompt
 
 # A line that starts as none of pretty-printed JSON does, or as `[user@host` does.
-_ODD_LINE = re.compile(r'^(?:[^\s{}\[\]"]|\[[\w.-]++@).*', re.MULTILINE)
+_ODD_LINE = re.compile(r'^[ \t]*+(?:[^\s{}\[\]"]|\[[\w.-]++@).*', re.MULTILINE)
 _FAULTS = {
     "Expecting value": "no value starts here; a message or a comment must be taken out",
     "Expecting property name enclosed in double quotes": "a comma too many, a comment, or a key not in double quotes",
@@ -17,8 +17,8 @@ _FAULTS = {
 
 
 def load_saved(text: str, name: str, advice: str) -> Any:
-    """Prompts and code fences around it are skipped."""
-    text = _ODD_LINE.sub(lambda line: "" if is_prompt(line[0]) else line[0], text)
+    """Prompts, code fences and `#` lines are skipped."""
+    text = _ODD_LINE.sub(lambda line: "" if is_prompt(line[0]) or line[0].lstrip()[0] == "#" else line[0], text)
     if not text.strip():
         raise DiscoveryError(f"{name}:1: it is empty. {advice}")
     try:

@@ -13,14 +13,15 @@ _WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
 _REFERENCE = re.compile(r"[#!](?=[0-9])|(?<![A-Za-z0-9])@(?=\w)")
 _PROMPT = re.compile(
     r"\s*(```|[$%>] |[$%]$|(\(\S{1,40}\) )?\[?[\w.-]{1,64}@[\w.-]"
-    r"|[\w.-]{1,64}:\S{0,200} [#$>]( |$)|\S{1,200}[$#>]( |$))"
+    r"|[\w.-]{1,64}:\S{0,200} [#$>]( |$)|\S{1,200}[$#>]( |$)"
+    r"|~\S{0,200} [$%#>]( |$)|PS \S.{0,200}>( |$)|[\u279c\u276f] )"
 )
 
 
-def decode(data: bytes, name: str) -> str:
-    """UTF-8 with or without a BOM, and with any line ending."""
+def decode(data: bytes, name: str, *, exact: bool = False) -> str:
+    """UTF-8. Unless `exact`, a BOM goes and every line ending becomes LF."""
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        return data.decode() if exact else io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -28,13 +29,13 @@ def decode(data: bytes, name: str) -> str:
         ) from None
 
 
-def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES, *, exact: bool = False) -> str:
     """Reads a file that messages call `name`."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{name}: not a regular file")
         check_size(path.stat().st_size, name, limit)
-        return decode(path.read_bytes(), name)
+        return decode(path.read_bytes(), name, exact=exact)
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}") from None
 

@@ -23,6 +23,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\ufff
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u3000]")
 # What a line that the parser stops at most often means. The first match wins.
 _HINTS = (
+    (re.compile(r"^ *\t\s*$"), "This line looks empty but holds a tab; delete it."),
     (re.compile(r"^ *\t"), "Indent with spaces, not tabs."),
     (re.compile(r"^ *```"), "Remove the Markdown code fence."),
     (

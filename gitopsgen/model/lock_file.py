@@ -1,5 +1,6 @@
 """The text of topology.lock.yaml: sorted, one fact a line."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist, names, yaml_input, yaml_strict
 from gitopsgen.formats.located import dotted
-from gitopsgen.formats.text import escaped
+from gitopsgen.formats.text import escaped, line_at
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml_input import Location
 from gitopsgen.formats.yaml_strict import quote
@@ -19,6 +20,7 @@ from gitopsgen.model.slurm_options import block_sizes_problem
 _HEADER = "# The approved topology, written by gitopsgen. It cannot be made again: neither edit nor delete it."
 _RESTORE = "The lock was left as it is. Restore it from Git: `git log -- {0}`, then `git checkout COMMIT -- {0}`."
 _WORDING = {"unexpected_keyword_argument": "a lock of this format has no such key"}
+_VERSION = re.compile(r'^"?formatVersion"?: *([0-9]{1,9})', re.MULTILINE)
 _MAX_SHARDS = 1000
 # How many levels of each section are spread over lines; what lies deeper stays on its line.
 _LEVELS = {"facts": 2, "slurm": 3}
@@ -54,18 +56,24 @@ def _lines(key: str, value: Any, levels: int, indent: str) -> Iterator[str]:
             yield from _lines(quote(inner), value[inner], levels - 1, f"{indent}  ")
 
 
+def refuse_newer(text: str, path: str) -> None:
+    """Before parsing, since a newer format may use YAML that this reader refuses."""
+    found = _VERSION.search(text)
+    if found and int(found[1]) > FORMAT_VERSION:
+        raise InputError(
+            f"{path}:{line_at(text, found.start())}: this lock has format {found[1]}, from a newer gitopsgen; this one "
+            f"reads format {FORMAT_VERSION}. Upgrade gitopsgen. The lock was left as it is."
+        )
+
+
 def parse_lock(text: str, path: str) -> Lock:
+    refuse_newer(text, path)
     try:
         documents = yaml_strict.load_all(text, path)
     except InputError as error:
         raise InputError(*error.problems, _RESTORE.format(path)) from None
     content = documents[0][1] if len(documents) == 1 else None
     version = content.pop("formatVersion", None) if isinstance(content, dict) else None
-    if type(version) is int and version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}:{documents[0][0]}: this lock has format {version}, from a newer gitopsgen; this one reads format "
-            f"{FORMAT_VERSION}. Upgrade gitopsgen. The lock was left as it is."
-        )
     if type(version) is not int or version != FORMAT_VERSION or content is None or "shards" not in content:
         raise InputError(f"{path}:1: this is not a whole lock", _RESTORE.format(path))
     try:
@@ -114,12 +122,13 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
     yield from ((("released", name), "not a host name") for name in lock.released if not names.is_host_name(name))
     for section, shards in (("released", lock.released), ("groupShards", lock.group_shards)):
         yield from (((section, key), "no such shard") for key, shard in shards.items() if not 0 <= shard < lock.shards)
+    budget = hostlist.Budget()
     for key, layout in lock.slurm.items():
-        if problem := _layout_problem(layout):
+        if problem := _layout_problem(layout, budget):
             yield ("slurm", key), problem
 
 
-def _layout_problem(layout: SlurmLayout) -> str | None:
+def _layout_problem(layout: SlurmLayout, budget: hostlist.Budget) -> str | None:
     if len({*layout.names}) < len(layout.names) or not all(
         names.is_group_name(name) or name == names.NO_TOPOLOGY for name in layout.names
     ):
@@ -129,7 +138,7 @@ def _layout_problem(layout: SlurmLayout) -> str | None:
     if any((slot.sub_domain or slot.nodes) and not (slot.name and slot.domain) for slot in layout.slots):
         return "a slot with a sub-domain or nodes needs a name and a domain"
     try:
-        hostlist.expand(",".join(slot.nodes for slot in layout.slots))
+        budget.expand(",".join(slot.nodes for slot in layout.slots))
     except hostlist.HostlistError as error:
         return str(error)
     return block_sizes_problem(layout.block_sizes)

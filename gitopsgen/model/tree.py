@@ -1,5 +1,6 @@
 """What the stages need of a repository's files, be they in the work tree or in a commit."""
 
+import re
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -8,6 +9,8 @@ Files = Mapping[str, str]
 
 UNREADABLE = "\0"
 """What a folder's listing gives for a link, or a file that is too large or no text. We never render it."""
+
+_RENDERED = re.compile(r"clusters/[^/]+/rendered/")
 
 
 class Tree(Protocol):
@@ -19,3 +22,8 @@ class Tree(Protocol):
 
     def entries(self, folder: str) -> list[str]:
         """The names directly inside `folder`."""
+
+
+def is_rendered(path: str) -> bool:
+    """Slurm and Argo CD get such a file byte for byte, so we must read it so too."""
+    return _RENDERED.match(path) is not None

@@ -1,6 +1,7 @@
 """Jinja, sandboxed. A fleet's own template replaces the built-in one of the same path."""
 
 import re
+import time
 import traceback
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -26,6 +27,7 @@ from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.outputs.sandbox import Sandbox
 
 MAX_RENDERED = 64 * 1024**2
+MAX_CPU_SECONDS_A_CLUSTER = 120
 
 _CONTENT = re.compile(r"^[ \t]*(?!#|---)\S", re.MULTILINE)
 
@@ -67,7 +69,7 @@ def _environment(files: frozenset[tuple[str, str]]) -> Sandbox:
 
 class Templates:
     def __init__(self, fleet: Mapping[str, str]) -> None:
-        self._fleet = fleet
+        self._fleet, self._seconds = fleet, 0.0
         self._loaded: dict[str, Template] = {}
         self._environment = _environment(frozenset(fleet.items()))
 
@@ -97,12 +99,17 @@ class Templates:
 
     def _limited(self, template: str, values: dict[str, Any]) -> str:
         """Also for a built-in template, which may include one of the fleet's."""
-        text = bytearray()
+        text, start = bytearray(), time.thread_time()
         with cpu_limit():
             for piece in self._load(template).generate(values):
                 text += piece.encode()
                 if len(text) > MAX_RENDERED:
                     raise OverflowError(f"it renders more than the limit of {MAX_RENDERED // 1024**2} MiB")
+        self._seconds += time.thread_time() - start
+        if self._seconds > MAX_CPU_SECONDS_A_CLUSTER:
+            raise TimeoutError(
+                f"the templates ran longer than the limit of {MAX_CPU_SECONDS_A_CLUSTER} CPU seconds in all"
+            )
         return text.decode()
 
     def document(self, template: str, /, **values: Any) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.model.cluster import CLUSTERS, Layout
-from gitopsgen.model.tree import Files, Tree
+from gitopsgen.model.tree import UNREADABLE, Files, Tree
 from gitopsgen.publish.git import Repository, Revision
 from gitopsgen.publish.work_tree import WorkTree
 
@@ -74,10 +74,10 @@ class Checkout:
     def write(self, paths: Layout, files: Files) -> None:
         self.work.write(changes_between(generated_files(self.work, paths), files))
 
-    def commit(self, paths: Layout, files: Files, message: str, base: Revision) -> str | None:
+    def commit(self, paths: Layout, files: Files, message: str, base: Revision, lock_text: str | None) -> str | None:
         """Commits the cluster's generated files, and nothing else. No change, no commit.
 
-        `base` is the commit that the change was planned against.
+        `base` and `lock_text` are the commit and the lock that the change was planned against.
         """
         repository, owned = self.git(), (paths.lock, paths.rendered)
         repository.check_ready()
@@ -87,8 +87,14 @@ class Checkout:
             raise PublishError(f"{nested} is a submodule or a repository of its own. Make it a plain folder.")
         changes = changes_between(self.committed_files(base, paths), files)
         commit = repository.build_commit(base.commit, changes, message) if changes else None
+        on_disk = generated_files(self.work, paths)
+        # A scan takes minutes, and a pull can bring a newer lock meanwhile.
+        if on_disk.get(paths.lock) != lock_text:
+            raise PublishError(f"{paths.lock} changed during this run. Nothing was written; run again.")
+        # What the commit changes is written too, since a file with other line ends can look the same.
+        on_disk |= dict.fromkeys(on_disk.keys() & changes.keys() - {paths.lock}, UNREADABLE)
         # With nothing to commit, a hand edit or a killed run can still have left the work tree or the index behind.
-        with self.work.replacing(changes_between(generated_files(self.work, paths), files)):
+        with self.work.replacing(changes_between(on_disk, files)):
             if commit:
                 repository.advance(base.commit, commit, owned)
             else:

@@ -1,6 +1,7 @@
 """Git plumbing, through GitPython. Commits are built in a private index, so the user's staged work stays out."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.text import MAX_FILE_BYTES, check_size, decode
-from gitopsgen.model.tree import UNREADABLE
+from gitopsgen.model.tree import UNREADABLE, is_rendered
 from gitopsgen.publish import git_locks
 
 _IDENTITY = {"name": "gitopsgen", "email": "gitopsgen@localhost"}
@@ -46,7 +47,10 @@ class Repository:
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         status, output, said = self.execute(arguments, stdin, env)
         if status:
-            raise PublishError(f"git {arguments[0]} failed: {said.strip() or f'status {status}'}")
+            # Git does not always say why it could not write.
+            is_full = "write" in said and shutil.disk_usage(self.root).free < 2**20
+            cause = (said.strip() or f"status {status}") + (" (No space left on device)" if is_full else "")
+            raise PublishError(f"git {arguments[0]} failed: {cause}")
         return output
 
     def ask(self, *arguments: str) -> str | None:
@@ -229,7 +233,7 @@ class Revision:
             start = batch.index(b"\n", end + 1) + 1
             end = start + int(batch[end + 1 : start].split()[2])
             with suppress(InputError):
-                files[path] = decode(batch[start:end], path)
+                files[path] = decode(batch[start:end], path, exact=is_rendered(path))
         return files
 
     def entries(self, folder: str) -> list[str]:

@@ -23,12 +23,13 @@ _PROCESSES = Path("/proc")
 
 
 def note_for(git_dir: Path, command: str) -> Path:
-    return git_dir / f"{_NOTE}{command}"
+    """A new one each time, so that an earlier run's stays until its lock files are gone."""
+    return git_dir / f"{_NOTE}{command}.{time.time_ns()}"
 
 
 def clear_abandoned(root: Path, git_dir: Path) -> None:
     """Removes only what a noted command takes, made as that command started, and only while no Git runs here."""
-    notes = {command: note for command in LOCKS_OF if (note := note_for(git_dir, command)).exists()}
+    notes = {note: command for command in LOCKS_OF for note in git_dir.glob(f"{_NOTE}{command}.*")}
     if not notes:
         return
     shared = git_dir / "commondir"
@@ -36,7 +37,7 @@ def clear_abandoned(root: Path, git_dir: Path) -> None:
     # If we alone were killed, our Git is still finishing its step.
     if not _falls_quiet(root, common_dir):
         return
-    for command, note in notes.items():
+    for note, command in notes.items():
         started = note.stat().st_mtime
         for pattern in LOCKS_OF[command]:
             for lock in list((common_dir if pattern.startswith("refs/") else git_dir).glob(pattern)):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
-from gitopsgen.model.tree import UNREADABLE
-from gitopsgen.publish.git import Repository
+from gitopsgen.model.tree import UNREADABLE, is_rendered
+from gitopsgen.publish.git import Repository, Revision
 from gitopsgen.publish.git_locks import clear_abandoned
 from gitopsgen.publish.journal import Journal, Step, digest
 
@@ -20,8 +20,8 @@ _STAGING = ".gitopsgen-staging"
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.on_wait: Callable[[], None] = lambda: None
-        """Called before waiting for another run."""
+        self.say: Callable[[str], None] = lambda message: None
+        """Told of a wait for another run, and of clearing up after one."""
         self._staging = self.root / _STAGING
 
     @property
@@ -40,7 +40,7 @@ class WorkTree:
                 file = Path(parent, name)
                 path = file.relative_to(self.root).as_posix()
                 try:
-                    files[path] = UNREADABLE if file.is_symlink() else read_text(file, path)
+                    files[path] = UNREADABLE if file.is_symlink() else _text(file, path)
                 except InputError:
                     files[path] = UNREADABLE
         return dict(sorted(files.items()))
@@ -63,7 +63,7 @@ class WorkTree:
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                self.on_wait()
+                self.say(f"Waiting for another gitopsgen run in {self.root} to end.")
                 fcntl.flock(folder, fcntl.LOCK_EX)
             self._recover()
             yield
@@ -137,6 +137,7 @@ class WorkTree:
                     if journal.has_landed(repository):
                         repository.refresh_index("HEAD", [step.path for step in journal.steps])
                     else:
+                        self.say("Putting back the files that a killed run wrote and did not commit.")
                         self._undo(journal)
             self._discard(repository)
         except OSError as error:
@@ -146,14 +147,20 @@ class WorkTree:
         """A file that is not as we wrote it was never reached, or a person has changed it since."""
         for index, step in reversed(list(enumerate(journal.steps))):
             target, backup = self._target(step.path), self._staging / f"{index}.old"
-            with suppress(OSError):
+            with suppress(OSError, InputError):
                 if digest(target.read_bytes() if target.is_file() else None) != step.written:
                     continue
                 if not step.existed:
                     self._remove(target)
-                elif os.path.lexists(backup):
-                    target.parent.mkdir(parents=True, exist_ok=True)
+                    continue
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if os.path.lexists(backup):
                     backup.replace(target)
+                # `git clean` takes the backups. Then the commit's file is the last approved one.
+                elif (text := Revision(Repository(self.root), journal.head).read(step.path)) is None:
+                    self._remove(target)
+                else:
+                    target.write_bytes(text.encode())
 
     def _discard(self, repository: Repository | None) -> None:
         if repository:
@@ -178,6 +185,11 @@ class WorkTree:
         if Path(os.path.realpath(file)) != file:
             raise InputError(f"{path}: it is a symbolic link, or lies behind one. Put the real file or folder there.")
         return file
+
+
+def _text(file: Path, path: str) -> str:
+    """In a rendered file only CRLF is forgiven, which `core.autocrlf` puts there."""
+    return read_text(file, path, exact=True).replace("\r\n", "\n") if is_rendered(path) else read_text(file, path)
 
 
 def _as_ours(error: BaseException) -> BaseException:

@@ -19,10 +19,10 @@ def push_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]:
     with checkout.work.exclusively():
         base.refresh()
         outcomes = base.for_each_scan(base.select(run.clusters), run, lambda scan: _push_scan(scan, base, run))
-        pushed = [index for index, outcome in enumerate(outcomes) if outcome.pushed]
-        if pushed and (note := base.upstream.catch_up(str(base.tip.commit))):
-            last = outcomes[pushed[-1]]
-            outcomes[pushed[-1]] = replace(last, notes=(*last.notes, note))
+        # Also with nothing pushed, since an earlier run may have been killed just after its push.
+        if note := base.upstream.catch_up(str(base.tip.commit)):
+            last = max(range(len(outcomes)), key=lambda index: (outcomes[index].pushed, index))
+            outcomes[last] = replace(outcomes[last], notes=(*outcomes[last].notes, note))
     return outcomes
 
 

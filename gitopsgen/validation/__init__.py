@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from gitopsgen.errors import InputError, RenderError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.slurm_options import SlurmOutput
+from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems
 from gitopsgen.validation.slinky import slinky_problems
@@ -26,7 +27,11 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
     for path, text in files.items():
         name = f"{cluster.paths.rendered}/{path}"
         try:
-            if path.startswith(_OBJECT_FOLDERS):
+            if text == UNREADABLE:
+                problems.append(f"{name}:1: it is a link, too large, or not UTF-8 text")
+            elif text.startswith("\ufeff") or "\r" in text:
+                problems.append(f"{name}:1: it has a BOM or CR line ends, which gitopsgen never writes")
+            elif path.startswith(_OBJECT_FOLDERS):
                 problems += objects.file_problems(path, text)
             elif path.startswith("slurm/"):
                 problems += slurm_problems(text, name, cluster.spec.outputs.slurm or SlurmOutput())
@@ -56,3 +61,5 @@ def _graph_problems(text: str, name: str) -> Iterator[str]:
         yield from (f"{name}:1: {problem}" for problem in schema_problems("graph", json.loads(text)))
     except json.JSONDecodeError as error:
         yield f"{name}:{error.lineno}: not valid JSON: {error.msg}"
+    except (RecursionError, ValueError):
+        yield f"{name}:1: its JSON is nested too deeply, or has an endless number"

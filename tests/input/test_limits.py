@@ -78,6 +78,12 @@ def test_an_endless_template_is_stopped(fleet, monkeypatch):
     assert "templates/slurm/tree.conf.j2:2: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
 
 
+def test_a_slow_template_is_stopped_though_each_rendering_ends(fleet, monkeypatch):
+    monkeypatch.setattr(templates, "MAX_CPU_SECONDS_A_CLUSTER", 0.05)
+    fleet.write("templates/kwok/node.yaml.j2", "{% for _ in range(99999) %}{% endfor %}kind: Node")
+    assert "CPU seconds in all" in refusal(fleet, {"kwok": {}}, model(rack("leaf", "n[1-2000]")))
+
+
 @pytest.mark.parametrize("pattern", [r"^(\w+)+$", r"^(a|aa|\w)*!"])
 def test_an_endless_block_name_pattern_is_stopped(fleet, monkeypatch, pattern):
     monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
@@ -93,6 +99,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
     counts = (
         *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_A_FILE, yaml_input.MAX_VALUES, yaml_input.MAX_ALIASED_VALUES),
         *(yaml_events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, sandbox.MAX_PRODUCT, cpu_limit.MAX_CPU_SECONDS),
+        templates.MAX_CPU_SECONDS_A_CLUSTER,
     )
     stated = [*(f"| {size // 1024**2} MiB " for size in sizes), *(f"| {count:,} " for count in counts)]
     assert [limit for limit in stated if limit not in page] == []

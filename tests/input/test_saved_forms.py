@@ -42,6 +42,10 @@ FORMS = {
     "continued lines": (("topology.conf",), lambda text: text.replace(" ", " \\\n  ").replace(",", ",\\\n")),
     "comments": (("topology.conf", *YAML), lambda text: text.replace("\n", " # ours\n")),
     "spaces for tabs": (("dump",), str.expandtabs),
+    "an indented fence": (("dump", "JSON"), lambda text: f"  ```\n{text}\n  ```\n"),
+    "CloudShell's prompt": (("dump", "topology.conf", "JSON"), lambda text: f"~ $ scan\n{text}\n~ $ "),
+    "PowerShell's prompt": (("dump", "topology.conf", "JSON"), lambda text: f"PS C:\\Users\\me> scan\n{text}"),
+    "root's prompt": (("dump", "topology.conf", "JSON"), lambda text: f"# scan\n{text}"),
     "a prompt": (("dump", "topology.conf", "JSON"), lambda text: f"[root@head ~]# scan\n{text}\n[root@head ~]# "),
 }
 

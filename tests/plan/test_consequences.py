@@ -68,3 +68,18 @@ def test_many_files_are_summed_up_by_folder(fleet):
         "  + clusters/demo/rendered/graph.json",
         f"  + clusters/demo/rendered/manifests/nfd/  {count} files",
     ]
+
+
+def test_a_change_of_the_lock_alone_is_explained(fleet):
+    for version in ("v1.33.2", "v1.34.0"):
+        status = {"nodeInfo": {"kubeletVersion": version}}
+        fleet.put("nodes.json", {"items": [{"metadata": {"name": "n1"}, "status": status}]})
+        fleet.put("tree.conf", "SwitchName=leaf Nodes=n1")
+        fleet.declare(
+            inventory={"source": "kubernetes", "file": "nodes.json"},
+            discovery=[{"source": "slurm", "file": "tree.conf"}],
+            outputs={"nfd": {}, "argocd": {"repoURL": "https://git.example.com/fleet.git"}},
+            stack={"service": "eks"},
+        )
+        said = fleet.report("reconcile")["consequences"]
+    assert said == ["The cluster's answer for `stack/kubernetes` gains `v1.34.0` and loses `v1.33.2`."]

@@ -7,7 +7,8 @@ import pytest
 
 from gitopsgen.publish import git_locks
 from tests.publish.faults import assert_recovers, assert_tidy, copied, doomed, last_commit, prepare
-from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, cable, commit_all, reconciled
+from tests.support.remotes import seed
+from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, reconciled
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,34 @@ def test_a_lock_that_our_killed_git_cannot_have_made_stays(fleet, command, secon
     os.utime(lock, (note.stat().st_mtime + seconds_later,) * 2)
     assert "index.lock" in fleet.run("reconcile", status=1).stderr
     assert lock.exists()
+
+
+def test_an_unlanded_lock_goes_even_if_git_clean_took_the_backups(fleet):
+    reconciled(fleet)
+    before = fleet.state()
+    cable(fleet, THREE_RACKS)
+    doomed(fleet, "before git update-ref")
+    fleet.git("clean", "-fdx")
+    cable(fleet, TWO_RACKS)
+    assert "Putting back the files" in fleet.run("reconcile").stderr
+    assert fleet.state() == before
+
+
+def test_a_dead_gits_lock_is_still_cleared_after_a_run_that_met_a_live_git(fleet, monkeypatch):
+    monkeypatch.setattr(git_locks, "_PATIENCE_SECONDS", 0)
+    prepare(fleet, "change")
+    doomed(fleet, "inside git reset", "together")
+    with subprocess.Popen(["git", "cat-file", "--batch"], cwd=fleet.root, stdin=subprocess.PIPE):
+        assert "index.lock" in fleet.run("reconcile", status=1).stderr
+    fleet.run("reconcile")
+    assert_tidy(fleet)
+
+
+def test_a_checkout_catches_up_with_the_push_of_a_killed_run(fleet, tmp_path):
+    fleet.git("init", "--quiet", "--bare", str(tmp_path / "remote.git"))
+    seed(fleet, tmp_path / "remote.git")
+    cable(fleet, THREE_RACKS)
+    doomed(fleet, "before git merge", "alone", "--push")
+    assert fleet.git("rev-parse", "HEAD") != fleet.git("rev-parse", "origin/main")
+    assert fleet.run("reconcile", "--push").stdout == "demo: no change\n"
+    assert fleet.git("rev-parse", "HEAD") == fleet.git("rev-parse", "origin/main")

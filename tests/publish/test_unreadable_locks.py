@@ -2,8 +2,9 @@
 
 import pytest
 
+from gitopsgen.publish.git import Repository
 from tests.support.remotes import seed, tip
-from tests.support.small_cluster import CONF, LOCK, THREE_RACKS, cable, commit_all
+from tests.support.small_cluster import CONF, LOCK, THREE_RACKS, cable, commit_all, reconciled
 
 
 def conflicted(text):
@@ -11,7 +12,7 @@ def conflicted(text):
 
 
 def newer(text):
-    return text.replace("formatVersion: 1\n", "formatVersion: 2\nracks: {}\n")
+    return text.replace("formatVersion: 1\n", "formatVersion: 2\nsince: 2027-01-01\n")
 
 
 @pytest.mark.parametrize(("spoil", "cause"), [(conflicted, "merge"), (newer, "Upgrade gitopsgen")])
@@ -33,3 +34,23 @@ def test_every_command_that_writes_refuses_it(fleet, tmp_path, spoil, cause):
         said = fleet.run(*command, status=1).stderr
         assert said.startswith(f"{LOCK}:") and cause in said and "The lock was left as it is." in said, command
         assert (fleet.state(), tip(fleet)) == before, command
+
+
+def test_a_newer_lock_in_the_last_commit_is_not_committed_over(fleet):
+    reconciled(fleet)
+    ours = (fleet.root / LOCK).read_text()
+    fleet.write(LOCK, newer(ours))
+    commit_all(fleet)
+    fleet.write(LOCK, ours)
+    before = fleet.state()
+    assert "Upgrade gitopsgen" in fleet.run("reconcile", status=1).stderr
+    assert fleet.state() == before
+
+
+def test_a_lock_that_is_edited_late_in_a_run_stays(fleet, monkeypatch):
+    reconciled(fleet)
+    cable(fleet, THREE_RACKS)
+    edited, build = conflicted((fleet.root / LOCK).read_text()), Repository.build_commit
+    monkeypatch.setattr(Repository, "build_commit", lambda *given: fleet.write(LOCK, edited) or build(*given))
+    assert "changed during this run" in fleet.run("reconcile", status=1).stderr
+    assert (fleet.root / LOCK).read_text() == edited

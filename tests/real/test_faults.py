@@ -75,7 +75,7 @@ def test_a_full_disk_is_named_and_the_next_run_makes_the_same_commit(fleet, tmp_
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert (results[0][1], results[-1][1]) == (1, 0)
     for pages, status, said in results:
-        assert status == 0 or "No space left on device" in said, said
+        assert status == 0 or "No space left on device" in said or "Out of diskspace" in said, said
         victim = copy.copy(fleet)
         victim.root = tmp_path / pages
         assert_recovers(victim, last_commit(fleet), last_commit(undisturbed))

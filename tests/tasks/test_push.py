@@ -60,9 +60,11 @@ def test_a_stale_scan_in_a_checkout_that_is_behind_does_not_undo_a_newer_lock(fl
     person.run("reconcile")
     person.publish()
     newer = tip(fleet)
-    assert "no change" in fleet.run("reconcile", "--push").stdout
     cable(fleet, THREE_RACKS)
     assert "changed both here and on the base branch" in fleet.run("reconcile", "--push", status=1).stderr
+    cable(fleet, TWO_RACKS)
+    assert fleet.git("rev-parse", "HEAD") != newer
+    assert "no change" in fleet.run("reconcile", "--push").stdout
     assert tip(fleet) == newer
 
 
