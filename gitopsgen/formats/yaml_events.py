@@ -5,19 +5,19 @@ Only events show whether a scalar was quoted, and no stock loader types plain sc
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from _ruamel_yaml import CParser
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import ScalarEvent
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.text import line_at
 
 MAX_DEPTH = 64
 
-_MOST_FOR_PYTHON = 256 * 1024
+_INNER_COLON = re.compile(r":(?<=\w:)(?=[\w/])")
+_HIDDEN_COLON = "\ufdd0"  # Unicode keeps it for a program's own use.
 _MERGE_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ODD_SPACE = re.compile(r"[\xa0\u2000-\u200b\u202f\u3000]")
@@ -51,16 +51,11 @@ def events(text: str, name: str, *, from_people: bool = False) -> Iterator[Any]:
 
 
 def _with_plain_colons(text: str) -> Iterator[Any]:
-    """The C parser refuses `{url: https://host}`, which is valid. The slower Python one takes over from there."""
-    given = 0
-    try:
-        for event in iter(CParser(text).get_event, None):
-            given += 1
-            yield event
-    except MarkedYAMLError as error:
-        if error.problem != "found unexpected ':'" or len(text) > _MOST_FOR_PYTHON:
-            raise
-        yield from islice(YAML(typ="safe", pure=True).parse(text), given, None)
+    """The C parser refuses `{url: https://host}`, which is valid. So it is not shown a colon inside a word."""
+    for event in iter(CParser(_INNER_COLON.sub(_HIDDEN_COLON, text)).get_event, None):
+        if type(event) is ScalarEvent:
+            event.value = event.value.replace(_HIDDEN_COLON, ":")
+        yield event
 
 
 def _worded(error: MarkedYAMLError, text: str, name: str) -> str:

@@ -202,6 +202,7 @@ def samples(root):
     found = {
         "hostlist": Sample("gpu-[001-004,7],r[1-2]n[08-10] login", _hostlist),
         "yaml": Sample(MODEL + "a: &a {b: [1, ~]}\nc: {<<: *a}\n", lambda text, _: yaml_input.load(text, "f")),
+        "yaml with a URL": Sample("u: {v: https://h}\n" + MODEL, lambda text, _: yaml_input.load(text, "f")),
         "strict yaml": Sample(f"---\n{MODEL}---\na: [1, 2.5]\n", lambda text, _: yaml_strict.load_all(text, "f")),
         "declaration": among(modelled, "cluster.yaml"),
         "model": among(modelled, "model.yaml"),

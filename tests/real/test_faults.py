@@ -16,6 +16,7 @@ from tests.publish.faults import assert_recovers, copied, doomed, last_commit, p
 
 pytestmark = pytest.mark.real
 
+UNSHARE = ["unshare", "--map-root-user", "--mount"]
 # Runs in a mount namespace of its own, and copies out what each run left on the small disk.
 ON_A_SMALL_DISK = """
 import json, os, shutil, subprocess, sys, tempfile
@@ -65,11 +66,13 @@ def test_after_a_kill_at_any_step_the_next_run_makes_the_same_commit(fleet, tmp_
     ("run", "full", "levels"), [("first", "repository", 22), ("change", "repository", 26), ("change", "TMPDIR", 8)]
 )
 def test_a_full_disk_is_named_and_the_next_run_makes_the_same_commit(fleet, tmp_path, run, full, levels):
+    if subprocess.run([*UNSHARE, "mount", "-t", "tmpfs", "tmpfs", tmp_path], capture_output=True).returncode:
+        pytest.skip("this machine lets no process mount a small disk of its own")
     prepare(fleet, run)
     (undisturbed := copied(fleet, tmp_path / "undisturbed")).run("reconcile")
     (disk := tmp_path / "disk").mkdir()
     arguments = [fleet.root, disk, tmp_path, full, *map(str, range(levels))]
-    command = ["unshare", "--map-root-user", "--mount", sys.executable, "-c", ON_A_SMALL_DISK, *arguments]
+    command = [*UNSHARE, sys.executable, "-c", ON_A_SMALL_DISK, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     results = [json.loads(line) for line in done.stdout.splitlines()]
