@@ -150,7 +150,6 @@ def _parse_records(text: str, name: str) -> Scan:
     gaps: list[str] = []
     recorded = set()
     ids: dict[str, str] = {}
-    words: dict[str, str] = {}
     for earlier, record, end in _records(text):
         key = record[1]
         recorded.add(key)
@@ -164,9 +163,9 @@ def _parse_records(text: str, name: str) -> Scan:
         switches[ids.setdefault(key, key)] = Switch(
             record[2].partition('"')[2].rpartition('"')[0],
             "".join(_SYSTEM.findall(before)[-1:]),
-            _shared(numbers, words),
-            _shared(peers, ids),
-            _shared(peer_ports, words),
+            numbers,
+            tuple(map(ids.setdefault, peers, peers)),  # One copy of each id makes every later look-up quicker.
+            peer_ports,
             guids,
             descriptions,
         )
@@ -200,11 +199,6 @@ def _ports(text: str, start: int, end: int) -> tuple[list[tuple[str, ...]], int 
     if len(ports) == len(found):
         return ports, None
     return ports, next(port.start() for port in _PORT.finditer(text, start, end) if not port[2])
-
-
-def _shared(column: Sequence[str], known: dict[str, str]) -> tuple[str, ...]:
-    """One copy of each string saves memory, and makes every later look-up quicker."""
-    return tuple(map(known.setdefault, column, column))
 
 
 def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Switch]) -> str | None:
