@@ -47,7 +47,10 @@ def _close_gone(opened: list[PullRequest], base: Base, forge: Forge) -> list[Out
                 if branch.foreign:
                     outcomes.append(_stand_back(Outcome(name), branch, pull, forge))
                 else:
-                    outcomes.append(_withdraw(Outcome(name), branch, pull, forge, "the cluster is gone"))
+                    outcome = _withdraw(Outcome(name), pull, forge, "the cluster is gone")
+                    if refusal := branch.delete():
+                        outcome = _noted(outcome, f"the branch {branch.name} stays: {refusal}")
+                    outcomes.append(outcome)
             except GitopsgenError as error:
                 outcomes.append(Outcome(name, error=error))
     return outcomes
@@ -66,10 +69,12 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     if pull and branch.foreign:
         return _stand_back(outcome, branch, pull, forge)
     if not proposal.plan.has_changes:
-        return _withdraw(outcome, branch, pull, forge, "the difference is gone") if pull else outcome
+        # The branch stays. Gitea acts on a deletion late, and would close a pull request that was opened meanwhile.
+        return _withdraw(outcome, pull, forge, "the difference is gone") if pull else outcome
 
     change = _change(scan, base, proposal)
-    if not pull and (last := forge.last_closed_from(branch.name, base.upstream.base)):
+    last = None if pull else forge.last_closed_from(branch.name, base.upstream.base)
+    if last:
         if not last.merged and (_change_of(last) or branch.change) == change:
             return _noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
         if last.merged and branch.foreign and base.upstream.find(f"refs/pull/{last.number}/head") == branch.tip:
@@ -81,7 +86,8 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
             "Merge or delete the branch to let gitopsgen go on."
         )
 
-    if branch.change != change or git.changed(str(branch.tip), str(base.tip.commit), [paths.declaration]):
+    # What an earlier pull request left is never reused: its commit may be on the base branch already.
+    if last or branch.change != change or git.changed(str(branch.tip), str(base.tip.commit), [paths.declaration]):
         run.progress(name, "pushing")
         changes = changes_between(generated_files(base.tip, paths), proposal.files)
         commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, remembered)
@@ -140,12 +146,10 @@ def _change_of(pull: PullRequest) -> str | None:
     return next(reversed(_MARKED.findall(pull.body)), None)
 
 
-def _withdraw(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge, reason: str) -> Outcome:
+def _withdraw(outcome: Outcome, pull: PullRequest, forge: Forge, reason: str) -> Outcome:
     """The mark changes with the state, so that this is never taken for a person's no."""
     forge.close(pull, f"Closed by gitopsgen: {reason}.\n\n{_MARKED.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}")
-    outcome = _noted(outcome, f"closed {pull.url}, because {reason}")
-    refusal = branch.delete()
-    return _noted(outcome, f"the branch {branch.name} stays: {refusal}") if refusal else outcome
+    return _noted(outcome, f"closed {pull.url}, because {reason}")
 
 
 def _stand_back(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge) -> Outcome:

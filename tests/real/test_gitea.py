@@ -130,13 +130,16 @@ def test_a_persons_commit_stops_the_bot_until_it_is_merged(site):
 
 def test_who_closed_a_pull_request_decides_whether_it_comes_back(site):
     site.run(THREE_RACKS)
+    first = site.tip()
     site.run(TWO_RACKS)
-    assert (site.states(), site.tip()) == (["closed"], "")
+    assert (site.states(), site.tip()) == (["closed"], first)
     site.run(THREE_RACKS)
+    site.server.drain_queues()
     assert site.states() == ["closed", "open"]
 
     site.server.call("PATCH", f"{site.path}/pulls/2", state="closed")
     site.server.call("DELETE", f"{site.path}/branches/{BRANCH}")
+    site.server.drain_queues()
     site.run(THREE_RACKS)
     assert (site.states(), site.tip()) == (["closed", "closed"], "")
     site.run(FOUR_RACKS)

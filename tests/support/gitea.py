@@ -35,8 +35,11 @@ LEVEL = warn
 
 
 class Gitea:
-    def __init__(self, url, token, api):
-        self.url, self.token, self.api = url, token, api
+    def __init__(self, url, token, api, run):
+        self.url, self.token, self.api, self._run = url, token, api, run
+
+    def drain_queues(self):
+        self._run("manager", "flush-queues")
 
     def call(self, method, path, **fields):
         reply = self.api.request(method, path, json=fields or None)
@@ -87,7 +90,7 @@ def gitea():
             process = subprocess.Popen([*command, "web"], stdout=log, stderr=log, **options)
         try:
             with httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"token {token}"}, timeout=60) as api:
-                server = Gitea(url, token, api)
+                server = Gitea(url, token, api, run)
                 server.wait(lambda: api.get("/version").is_success, "Gitea to start")
                 yield server
         finally:

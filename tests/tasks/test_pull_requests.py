@@ -197,8 +197,9 @@ def test_a_commit_that_arrives_during_the_run_is_kept_and_remarked_on_once(fleet
 
 def test_who_closed_a_pull_request_decides_whether_it_comes_back(fleet, github):
     propose(fleet, THREE_RACKS)
+    first = tip(fleet, BRANCH)
     propose(fleet, TWO_RACKS)
-    assert (github.states(), tip(fleet, BRANCH)) == (["closed"], "")
+    assert (github.states(), tip(fleet, BRANCH)) == (["closed"], first)
     propose(fleet, THREE_RACKS)
     github.pulls[1]["state"] = "closed"
     github.git("branch", "-D", BRANCH)
@@ -206,6 +207,18 @@ def test_who_closed_a_pull_request_decides_whether_it_comes_back(fleet, github):
     assert (github.states(), tip(fleet, BRANCH)) == (["closed", "closed"], "")
     propose(fleet, FOUR_RACKS)
     assert github.states() == ["closed", "closed", "open"]
+
+
+def test_a_merged_change_that_was_reverted_is_proposed_again(fleet, github, person):
+    propose(fleet, THREE_RACKS)
+    github.git("update-ref", "refs/heads/main", BRANCH)
+    github.pulls[0] |= {"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}
+    person.switch_to("main")
+    person.git("revert", "--no-edit", "HEAD")
+    person.git("push", "--quiet", "origin", "main")
+    propose(fleet, THREE_RACKS)
+    assert github.states() == ["closed", "open"]
+    assert github.git("rev-parse", f"{BRANCH}^") == tip(fleet)
 
 
 @pytest.mark.parametrize("named", [None, "demo", "other"])
