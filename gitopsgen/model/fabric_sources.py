@@ -83,6 +83,10 @@ class LldpSource(CableOptions, SavedOrRun):
     )
     hosts: Texts = Field((), description="Patterns for the names of hosts, for neighbours with no output of their own.")
 
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *self.switch_file, *self.switch_command)
+
     @model_validator(mode="after")
     def _has_input(self) -> Self:
         if not (self.file or self.command or self.switch_file or self.switch_command):

@@ -16,12 +16,22 @@ def _not_a_shell_line(value: Any) -> Any:
 class Saved(Options):
     file: Texts = Field((), description="One saved reply or several, relative to the declaration.")
 
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        """Every path or pattern that may say what discovery sees, relative to the declaration."""
+        return self.file
+
 
 class SavedOrRun(Saved):
     command: Annotated[tuple[str, ...], BeforeValidator(_not_a_shell_line)] = Field(
         (), description="A program and its arguments, run without a shell in the cluster's folder."
     )
     timeout_seconds: float = Field(300, gt=0, le=86_400, description="How long the command may take.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        # Any word of a command may name a file, as in [cat, ../../scans/today.txt].
+        return (*super().input_files, *self.command)
 
     @model_validator(mode="after")
     def _file_or_command(self) -> Self:
@@ -116,6 +126,10 @@ class KubernetesInventory(InventoryOptions, Saved):
     pods_are_pinned: bool = Field(False, description="The StatefulSet NodeSets of a `podSelector` have `pinToNode`.")
     timeout_seconds: float = Field(120, gt=0, le=86_400, description="How long one whole list may take.")
 
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *self.pods_file)
+
 
 class Rewrite(Options):
     """Turns a source's host names into the inventory's."""
@@ -150,6 +164,10 @@ class InfinibandSource(CableOptions, SavedOrRun):
     source: Literal["infiniband"]
     name_map: Text | None = Field(None, description="A file of `GUID name` lines for adapters and switches.")
     accept_incomplete: bool = Field(False, description="Use a scan that timed out or was cut short.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *([self.name_map] if self.name_map else []))
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:

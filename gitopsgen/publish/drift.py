@@ -3,13 +3,14 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import PublishError
-from gitopsgen.model.cluster import Layout
+from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git import Revision
+from gitopsgen.publish.input_files import InputFiles
 
 
 class Drift:
@@ -24,24 +25,25 @@ class Drift:
         return changed and changed & self._git.changed(self._base, None, paths)
 
     @contextmanager
-    def newest_inputs(self, cluster: Layout, paths: Sequence[str]) -> Iterator[Path]:
+    def newest_inputs(self, cluster: Cluster) -> Iterator[Path]:
         """A root for discovery: the work tree, but with the input files that the base branch has changed since.
 
         A stale scan in a checkout that is behind would undo the lock that came with the new one.
         """
+        paths = cluster.paths
         theirs = {
             path
-            for path in self._git.changed(self._fork, self._base, paths)
-            if path not in (cluster.declaration, cluster.lock) and not path.startswith(f"{cluster.rendered}/")
+            for path in InputFiles(cluster, self._root).among(self._git.changed(self._fork, self._base, ()))
+            if path not in (paths.declaration, paths.lock) and not path.startswith(f"{paths.rendered}/")
         }
-        if not theirs and (self._root / cluster.folder).is_dir():
+        if not theirs and (self._root / paths.folder).is_dir():
             yield self._root
             return
-        if both := sorted(theirs & self.ours(paths)):
+        if both := sorted(theirs & self.ours(())):
             raise PublishError(f"{both[0]} was changed both here and on the base branch. Pull, and run again.")
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                yield self._overlay(Path(scratch), cluster, theirs)
+                yield self._overlay(Path(scratch), paths, theirs)
         except OSError as error:
             raise PublishError(f"cannot write a temporary file: {error.strerror}. Nothing was changed.") from None
 
@@ -49,11 +51,19 @@ class Drift:
         root, index = scratch / "fleet", {"GIT_INDEX_FILE": str(scratch / "index")}
         (root / cluster.folder).mkdir(parents=True)
         self._git.run("read-tree", self._base, env=index)
-        present = self._git.run("ls-files", "-z", "--", *theirs, env=index) if theirs else b""
+        listed = self._git.run("ls-files", "-z", env=index).split(b"\0")
+        present = b"".join(path + b"\0" for path in listed if os.fsdecode(path) in theirs)
         self._git.run("checkout-index", f"--prefix={root}/", "-z", "--stdin", stdin=present, env=index)
+        # A link to the work tree's whole folder would still show the files that were deleted from it.
+        for folder in {(root / path).parent for path in theirs}:
+            with suppress(FileExistsError, NotADirectoryError):
+                folder.mkdir(parents=True)
         for folder in [Path(parent).relative_to(root) for parent, _, _ in os.walk(root)]:
             for entry in (self._root / folder).iterdir() if (self._root / folder).is_dir() else ():
                 path = folder / entry.name
                 if path.as_posix() not in theirs and not os.path.lexists(root / path):
-                    (root / path).symlink_to(entry)
+                    # The fleet's own links must lead to the newer files too.
+                    target = Path(os.path.realpath(entry))
+                    is_inner_link = target != entry and target.is_relative_to(self._root)
+                    (root / path).symlink_to(root / target.relative_to(self._root) if is_inner_link else entry)
         return root

@@ -1,16 +1,16 @@
 """Where a run publishes, and discovery against that remote's base branch instead of the checkout."""
 
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gitopsgen.declaration import cluster_names, load_cluster, select_clusters
 from gitopsgen.discovery import discover
 from gitopsgen.errors import InputError
-from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.cluster import Layout
 from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout, generated_files
 from gitopsgen.publish.drift import Drift
 from gitopsgen.publish.git import Revision
+from gitopsgen.publish.input_files import InputFiles
 from gitopsgen.publish.upstream import Upstream
 from gitopsgen.reconcile import Outcome, Proposal, Run, Scan, propose, scan_each, topology_from
 from gitopsgen.settle import Forget
@@ -55,7 +55,8 @@ class Base:
         """What was seen before the cluster last changed on the base branch could undo that change, so it is redone."""
         cluster = scan.cluster
         then = self._scanned_at[cluster.name]
-        if self.checkout.git().changed(str(then.commit), str(self.tip.commit), _inputs(cluster)):
+        changed = self.checkout.git().changed(str(then.commit), str(self.tip.commit), ())
+        if InputFiles(cluster, self.checkout.root).among(changed):
             return self._scan(cluster.name)
         return scan
 
@@ -83,14 +84,5 @@ class Base:
                 f"the last commit that `git log -- {paths.lock}` shows to have it."
             )
         approved = topology_from(lock_text, paths)
-        with Drift(self.checkout, tip).newest_inputs(paths, _inputs(cluster)) as root:
+        with Drift(self.checkout, tip).newest_inputs(cluster) as root:
             return Scan(cluster, lock_text, approved, discover(cluster, root, approved))
-
-
-def _inputs(cluster: Cluster) -> list[str]:
-    """The cluster's folder, and the saved replies that lie elsewhere in the repository."""
-    readers = (cluster.spec.inventory, *cluster.spec.discovery)
-    values = (getattr(options, key, None) or () for options in readers for key in ("file", "pods_file", "name_map"))
-    files = (file for value in values for file in ([value] if isinstance(value, str) else value))
-    paths = (posixpath.normpath(posixpath.join(cluster.paths.folder, file)) for file in files)
-    return [cluster.paths.folder, *(path for path in paths if not path.startswith(("/", "../")))]

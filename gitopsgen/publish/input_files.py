@@ -1,0 +1,38 @@
+"""Which of a repository's files a cluster's discovery reads."""
+
+import os
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.sources import Saved
+
+
+class InputFiles:
+    """The cluster's folder, and what its inventory and sources name elsewhere. The files need not exist here."""
+
+    def __init__(self, cluster: Cluster, root: Path) -> None:
+        folder = root / cluster.paths.folder
+        readers = (cluster.spec.inventory, *cluster.spec.discovery)
+        named = [file for options in readers if isinstance(options, Saved) for file in options.input_files]
+        # Git knows a link and the file that it leads to under different names.
+        paths = {
+            Path(spell(folder / file))
+            for file in ("**", *named)
+            for spell in (os.path.normpath, os.path.realpath)
+            if "\0" not in file
+        }
+        self._patterns = [path.relative_to(root).parts for path in paths if path.is_relative_to(root)]
+
+    def among(self, paths: Iterable[str]) -> set[str]:
+        return {path for path in paths if any(_matches(path.split("/"), pattern) for pattern in self._patterns)}
+
+
+def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    """As `glob` does: only `**` crosses folders. A name that looks like a pattern also stands for itself."""
+    if not pattern or not parts:
+        return not pattern and not parts
+    if pattern[0] == "**":
+        return any(_matches(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
+    return (parts[0] == pattern[0] or fnmatchcase(parts[0], pattern[0])) and _matches(parts[1:], pattern[1:])
