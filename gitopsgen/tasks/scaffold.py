@@ -1,13 +1,15 @@
 """A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from gitopsgen.declaration import cluster_names, parse_cluster
 from gitopsgen.discovery import SOURCES
 from gitopsgen.discovery.kube_objects import Node, parse_saved
 from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
 from gitopsgen.outputs.templates import Templates
@@ -96,10 +98,13 @@ def init_cluster(
             raise InputError(f"{node_list} lists no Node. Check which cluster `kubectl get nodes -o json` asks.")
     elif reply and not nodes and (listed := nodes_in(inputs[reply])):
         inventory = reply
+    plugin = _slurm_plugin(source, (inputs[base] for base in replies))
 
     def declaration(stack: StackProposal | None) -> str:
         choices = {"name": name, "source": source, "file": reply or replies, "nodes": nodes, "node_list": inventory}
-        return scaffold.templates.render("init/cluster.yaml.j2", **choices, stack=stack, repo_url=scaffold.repo_url)
+        return scaffold.templates.render(
+            "init/cluster.yaml.j2", **choices, plugin=plugin, stack=stack, repo_url=scaffold.repo_url
+        )
 
     stack = propose_stack(listed) if listed else None
     if stack and not stack.obstacles:
@@ -107,6 +112,16 @@ def init_cluster(
         stack = stack._replace(obstacles=obstacles(cluster, fleet_recipes(scaffold.work), listed))
     written, steps = scaffold.write(declaration(stack), inputs)
     return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
+
+
+def _slurm_plugin(source: str, replies: Iterable[str]) -> str:
+    """Blocks for a source that shows no switch, since a tree would then place no node."""
+    kinds = {"block"} if source == "nvidiaSmi" else set[str]()
+    for reply in replies if source == "slurm" else ():
+        # `plan` says what is wrong with a file, and where.
+        with suppress(InputError):
+            kinds |= {topology.kind for topology in slurm_topology.parse(reply, source)}
+    return "topology/block" if "block" in kinds and "tree" not in kinds else "topology/tree"
 
 
 def _stack_step(stack: StackProposal, paths: Layout) -> str:

@@ -50,6 +50,33 @@ def test_every_other_source_gets_a_declaration_that_loads(fleet, tmp_path, sourc
     assert "pending discovery" in fleet.run("validate").stdout
 
 
+BLOCKS = "BlockName=rackb Nodes=kite[1-4]\nBlockName=racka Nodes=kite[5-8]\nBlockSizes=2,8\n"
+BLOCKS_AS_YAML = """\
+- {topology: rest, cluster_default: true, flat: true}
+- topology: racks
+  block:
+    block_sizes: [2, 8]
+    blocks: [{block: rackb, nodes: "kite[1-4]"}, {block: racka, nodes: "kite[5-8]"}]
+"""
+
+
+@pytest.mark.parametrize("text", [BLOCKS, BLOCKS_AS_YAML], ids=["conf", "yaml"])
+def test_a_slurm_file_of_blocks_is_rendered_as_those_blocks(fleet, tmp_path, text):
+    (tmp_path / "site").write_text(text)
+    fleet.run("init", "demo", "--source", "slurm", "--file", tmp_path / "site")
+    works_as_written(fleet)
+    assert fleet.rendered("slurm/topology.conf").endswith(BLOCKS)
+
+
+def test_only_a_source_with_no_switches_is_declared_with_blocks(fleet, tmp_path):
+    (tmp_path / "blocks").write_text(BLOCKS)
+    (tmp_path / "tree").write_text("SwitchName=a Nodes=kite[1-8]\n")
+    fleet.run("init", "both", "--source", "slurm", "--file", tmp_path / "blocks", "--file", tmp_path / "tree")
+    fleet.run("init", "nvlink", "--source", "nvidiaSmi")
+    assert "slurm: {plugin: topology/tree}" in (fleet.root / "clusters/both/cluster.yaml").read_text()
+    assert "slurm: {plugin: topology/block}" in (fleet.root / "clusters/nvlink/cluster.yaml").read_text()
+
+
 def test_a_name_that_looks_like_a_number_stays_a_name(fleet):
     fleet.run("init", "0123", "--source", "model", "--nodes", "gpu-[01-04]")
     assert (fleet.report("reconcile")["name"], len(fleet.paths("0123"))) == ("0123", 4)
