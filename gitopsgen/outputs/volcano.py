@@ -1,6 +1,6 @@
 """Output `volcano`: a HyperNode a group. The lowest select Nodes by label, so no node's name is in them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -17,7 +17,9 @@ def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:
     lock = scene.topology.lock
     yield from (Manifest("volcano", shard) for shard in range(lock.shards))
     keys = levels("volcano", options, scene)
-    chains = list(dict.fromkeys(_chains(keys, scene)))
+    chains: defaultdict[tuple[Mark, ...], list[str]] = defaultdict(list)
+    for node, chain in _chains(keys, scene):
+        chains[chain].append(node)
     if not chains and scene.marks and not scene.cluster.spec.inventory.elastic.declared:
         raise _refusal(scene, "no node has a group at every level. Give at most one key a tier, widest first.")
     if cause := straddler(({mark.key: mark.value for mark in chain} for chain in chains), keys):
@@ -32,7 +34,9 @@ def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:
         return object_name(mark.value if is_plain else f"{mark.value}-{digest(mark.key)}")
 
     children: dict[str, set[str]] = {name(mark): set() for mark in marks.values()}
-    for chain in chains:
+    lasting: defaultdict[str, list[str]] = defaultdict(list)
+    for chain, nodes in chains.items():
+        lasting[name(chain[-1])] += (node for node in nodes if not lock.nodes[node].elastic)
         for parent, child in pairwise(chain):
             children[name(parent)].add(name(child))
     for mark in marks.values():
@@ -44,12 +48,15 @@ def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:
             label_key=mark.key,
             value=mark.value,
             children=sorted(children[name(mark)], key=natural),
+            # When a Node's label changes, Volcano looks again only at the HyperNode that selects it now. The one
+            # that it left keeps it until that object changes too.
+            members_hash=digest(",".join(sorted(lasting[name(mark)]))) if lasting[name(mark)] else None,
         )
         yield Manifest("volcano", lock.group_shards.get(mark.group_key, 0), f"group-{name(mark)}", text)
 
 
-def _chains(keys: Sequence[str], scene: Scene) -> Iterator[tuple[Mark, ...]]:
-    """For each node that has every level, its groups, widest first."""
+def _chains(keys: Sequence[str], scene: Scene) -> Iterator[tuple[str, tuple[Mark, ...]]]:
+    """Each node that has every level, with its groups, widest first."""
     options, lock = scene.label_options, scene.topology.lock
     known = {*scene.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
     # The cloud's keys stand for the tiers, and their values are the ids that the groups are named by.
@@ -74,7 +81,7 @@ def _chains(keys: Sequence[str], scene: Scene) -> Iterator[tuple[Mark, ...]]:
                     f"{node} is in {place.path[0]}, but its label {keys[-1]} says {carried or 'nothing'}, so Volcano "
                     "would not find it there. Drop the override, or drop `levels` and let `nfd` write the labels.",
                 )
-        yield tuple(found[key] for key in keys)
+        yield node, tuple(found[key] for key in keys)
 
 
 def _refusal(scene: Scene, cause: str) -> InputError:

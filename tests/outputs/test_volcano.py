@@ -41,6 +41,22 @@ def test_unconnected_fabrics_get_no_common_root(fleet):
     assert [name for name, (tier, _) in tree(fleet).items() if tier == 2] == ["east", "west"]
 
 
+def test_a_move_changes_the_leaf_that_it_leaves_and_the_one_that_it_joins_and_no_other(fleet):
+    reconciled(fleet, OUTPUTS, model(rack("a", "n[1-4]"), rack("b", "n[5-8]"), rack("c", "n9")))
+    before = by_name(fleet.objects(kind="HyperNode"))
+    reconciled(fleet, OUTPUTS, model(rack("a", "n[1-3]"), rack("b", "n[4-8]"), rack("c", "n9")))
+    after = by_name(fleet.objects(kind="HyperNode"))
+    assert [name for name in after if after[name] != before[name]] == ["a", "b"]
+
+
+def test_elastic_nodes_beside_lasting_ones_change_no_hyper_node(fleet):
+    rendered = []
+    for spot in ("spot-1", "spot-2"):
+        reconciled(fleet, CLOUD, model(rack("a", "n[1-2]"), rack("a", spot)), inventory={"elastic": "spot-[1-2]"})
+        rendered.append(fleet.objects(kind="HyperNode"))
+    assert rendered[0] == rendered[1]
+
+
 def test_elastic_nodes_turn_over_without_changing_a_hyper_node(fleet):
     expected = {"a": (1, [{"cloud.example.com/rack": "a"}]), "spine": (2, ["a"])}
     for nodes in ("spot-[1-3]", "spot-[7-9]"):
