@@ -45,7 +45,10 @@ class NfdOutput(LabelOptions):
     """Node Feature Discovery objects. NFD copies the labels to Nodes, and cannot create or delete one."""
 
     mode: Literal["features", "rules"] = Field(
-        "features", description="A NodeFeature a node, or a NodeFeatureRule a tier-0 group, which needs nfd-worker."
+        "features",
+        description="A NodeFeature for each node, or a NodeFeatureRule for each tier-0 group, which needs nfd-worker. "
+        "With `features`, NFD drops the labels under `restrictions.denyNodeFeatureLabels`, and without nfd-worker a "
+        "new Node may wait an hour for them.",
     )
     namespace: DnsLabel = Field("node-feature-discovery", description="The namespace of nfd-master.")
     groups: bool = Field(True, description="Render NodeFeatureGroups; NFD needs the gate NodeFeatureGroupAPI.")

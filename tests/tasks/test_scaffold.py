@@ -77,6 +77,12 @@ def test_only_a_source_with_no_switches_is_declared_with_blocks(fleet, tmp_path)
     assert "slurm: {plugin: topology/block}" in (fleet.root / "clusters/nvlink/cluster.yaml").read_text()
 
 
+@pytest.mark.parametrize("caution", ["denyNodeFeatureLabels", "may wait an hour"])
+def test_the_declaration_says_when_an_output_would_not_take_effect(fleet, caution):
+    fleet.run("init", "demo", "--source", "model")
+    assert caution in (fleet.root / "clusters/demo/cluster.yaml").read_text()
+
+
 def test_a_name_that_looks_like_a_number_stays_a_name(fleet):
     fleet.run("init", "0123", "--source", "model", "--nodes", "gpu-[01-04]")
     assert (fleet.report("reconcile")["name"], len(fleet.paths("0123"))) == ("0123", 4)
