@@ -82,6 +82,10 @@ _COMPLAINERS = ("ibwarn:", "iberror:", "ibpanic:", ".c:")
 # One search for the colons spares nearly every dump a search for each of those.
 _ANY_COMPLAINER = re.compile(f":(?<=[{''.join(word[-2] for word in _COMPLAINERS)}]:)")
 _FAILURE = re.compile(r"bad status|timed out|timeout|fail|iberror|ibpanic", re.IGNORECASE)
+# Attributes from 0xff00 up are vendors' own. They add detail to a port, and the scan goes on through it without them.
+_VENDOR_ATTRIBUTE = re.compile(r"\bAttr 0xff[0-9a-f]{2}\b", re.IGNORECASE)
+# A description may hold any words.
+_DESCRIBES = re.compile(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA|RT|DR path).*["']""")
 
 
 def parse_all(reply: Reply) -> list[Scan]:
@@ -127,8 +131,7 @@ def _failures(text: str) -> Iterator[tuple[int, str]]:
         while at >= 0:
             end = text.find("\n", at) % (len(text) + 1)
             line = text[text.rfind("\n", 0, at) + 1 : end]
-            # A description may hold any words.
-            if _FAILURE.search(line) and not re.match(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA|RT|DR path).*["']""", line):
+            if _FAILURE.search(line) and not _DESCRIBES.match(line) and not _VENDOR_ATTRIBUTE.search(line):
                 said = one_line(line.strip())[:200]
                 yield line_at(text, at), f'the scan is incomplete: a query failed or timed out ("{said}")'
                 return

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import combinations
 
 from gitopsgen.discovery import descriptions, ibnetdiscover
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
@@ -146,15 +147,20 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
 
 
 def _who_saw_whom(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:
-    seen_by: dict[str, list[str]] = {}
-    for name, scan in scans.items():
-        for host in {cable.host for cable in _cabling(scan.switches, names)[0].cables if cable.host}:
-            seen_by.setdefault(host, []).append(name)
-    partial: dict[tuple[str, ...], list[str]] = {}
-    for host, dumps in seen_by.items():
-        if len(dumps) < len(scans):
-            partial.setdefault(tuple(dumps), []).append(host)
+    """A host is missed only by a scan of its own part of the fabric. With no spines, each scan shows one leaf."""
+    hosts = {
+        name: {cable.host for cable in _cabling(scan.switches, names)[0].cables if cable.host}
+        for name, scan in scans.items()
+    }
+    missed: set[str] = set()
+    for one, other in combinations(scans, 2):
+        share_most_hosts = 2 * len(hosts[one] & hosts[other]) > min(len(hosts[one]), len(hosts[other]))
+        if share_most_hosts or not scans[one].switches.keys().isdisjoint(scans[other].switches):
+            missed |= hosts[one] ^ hosts[other]
+    partial = defaultdict(list)
+    for host in sorted(missed):
+        partial[tuple(name for name in scans if host in hosts[name])].append(host)
     return [
-        Finding("partly-seen", f"seen only in {', '.join(dumps)}", tuple(sorted(hosts)))
-        for dumps, hosts in sorted(partial.items())
+        Finding("partly-seen", f"seen only in {', '.join(dumps)}", tuple(nodes))
+        for dumps, nodes in sorted(partial.items())
     ]

@@ -152,3 +152,17 @@ def test_a_real_port_list_has_125_adapters_on_7_switches():
 def test_a_stray_quote_in_a_peers_id_is_a_broken_line():
     text = re.sub(r'(?<=\t"H-0a)0', '"', small().dump(), count=1)
     assert "this line is cut or wrapped" in parse(Reply("dump", text)).gaps[0]
+
+
+@pytest.mark.parametrize(
+    "warning",
+    [
+        "src/query_smp.c:235; mad (DR path slid 0; dlid 0; 0,1,7 Attr 0xff90:1) bad status 0xc",
+        "src/query_smp.c:228; umad (DR path slid 0; dlid 0; 0,1 Attr 0xff90:12) bad status 110; Connection timed out",
+    ],
+)
+def test_a_refused_vendor_attribute_loses_nothing_and_hides_no_real_failure(warning):
+    dump, lost = small().dump(), warning.replace("0xff90", "0x11")
+    for reply in (Reply("dump", f"{warning}\n{dump}"), Reply("dump", dump, warning)):
+        assert (cables(parse(reply)), parse(reply).gaps) == (true_cables(small()), [])
+    assert parse(Reply("dump", f"{warning}\n{lost}\n{dump}")).gaps[0].startswith("dump:2: the scan is incomplete")

@@ -173,3 +173,20 @@ def test_a_command_that_goes_wrong_says_why_and_writes_nothing(fleet, options, c
     fleet.declare(discovery=[source(**options)])
     assert cause in fleet.run("reconcile", status=1).stderr
     assert fleet.state() == ("", {})
+
+
+@pytest.mark.parametrize("dead", [None, ("gpu-6", 3)])
+def test_scans_of_a_rail_only_fabric_report_only_a_host_that_its_own_units_scan_lacks(fleet, dead):
+    units, dumps = [[f"gpu-{number}" for number in numbers] for numbers in (range(1, 5), range(5, 9))], []
+    for unit, hosts in enumerate(units):
+        for rail in range(8):
+            fabric = Fabric((0x0A00 + len(dumps)) << 48)
+            for host in hosts:
+                if (host, rail) != dead:
+                    fabric.adapter(f"{host} mlx5_{rail}", f"su{unit}-rail{rail}")
+            dumps.append(fabric.dump())
+    fleet.declare()
+    fleet.put("dump.txt", "".join(dumps))
+    seen = findings(fleet.report("reconcile"), "partly-seen")
+    assert [finding["nodes"] for finding in seen] == ([["gpu-6"]] if dead else [])
+    assert partition(fleet.paths())[0] == {*map(frozenset, units)}
