@@ -13,7 +13,7 @@ _FACTORY = re.compile(
     r"|^Voltaire .*(HCA|switch$)|^(Quantum(-?\d)?|Infiniband \w+)$",
     re.IGNORECASE,
 )
-_DEVICE = re.compile(r"mlx\d_\w+|HCA-\d+|hfi1_\d+|(qib|mthca)\d+|ib(P\d+)?p\d+s\d+(f\d+)?")
+_DEVICE = re.compile(r"mlx\d_\w+|HCA-\d+|hfi1_\d+|(qib|mthca)\d+|ib([BP]\d+)?p\d+s\d+(f\d+)?")
 # A switch may well be called `Cisco row 4`, but a host is not called `Cisco` with an adapter `row 4`.
 _VENDOR = re.compile(r"(Mellanox|NVIDIA|Intel|Cisco|HPE?|IBM|Sun|SUN|Oracle|Dell|Huawei|Bull|Atos) ")
 # What an installer calls a machine that nobody has named yet.

@@ -11,8 +11,10 @@ from gitopsgen.discovery.service import Page, Wire, connect, parse, saved, secre
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.fabric_sources import UfmSource
 
-# `leaf-1:3`, or in a director `core:L01/U1/3`.
-_SWITCH_PORT = re.compile(r"(.*):(?:[A-Za-z]*\d+/)*\d+")
+# `leaf-1:3`, in a director `core:L01/U1/3`, and on XDR `leaf-1:sw37p1`, which may go on with a split or a plane.
+_SWITCH_PORT = re.compile(r"(.*):(?:(?:[A-Za-z]*\d+/)*\d+|sw[A-Za-z]?\d\w*)")
+# On XDR a host is written like a switch, `gpu-1:ibB0p1s3`, where earlier fabrics have a space.
+_HOST_COLON = re.compile(r"^([^\s:]+):")
 
 
 class _Link(Wire):
@@ -22,6 +24,15 @@ class _Link(Wire):
     destination_guid: str
     destination_port: str
     destination_port_node_description: str | None = None
+
+    @property
+    def sides(self) -> list[tuple[str, str, str]]:
+        """Each end's GUID, port and description."""
+        ends = (
+            (self.source_guid, self.source_port, self.source_port_node_description),
+            (self.destination_guid, self.destination_port, self.destination_port_node_description),
+        )
+        return [(_guid(guid), port, (said or "").strip()) for guid, port, said in ends]
 
 
 class _System(Wire):
@@ -41,22 +52,23 @@ def read(options: UfmSource, context: Context) -> Answer:
     if not links:
         raise DiscoveryError(f"{pages[0].name}: UFM lists no link. The cables come from /resources/links; check that.")
 
+    # One port that is labelled as a switch's settles it for the system's other ports, whatever their labels.
+    sides = (side for _, link in links for side in link.sides)
+    switches = {guid: found[1] for guid, _, said in sides if (found := _SWITCH_PORT.fullmatch(said))}
     wires, unnamed = [], set()
     for where, link in links:
-        sides = (
-            (link.source_guid, link.source_port, link.source_port_node_description or ""),
-            (link.destination_guid, link.destination_port, link.destination_port_node_description or ""),
-        )
-        one, other = (_end(_guid(guid), port, said.strip(), systems, where) for guid, port, said in sides)
+        one, other = (_end(*side, systems, switches, where) for side in link.sides)
         if one and other:
             wires.append((one, other))
-            for end, far, (_, _, said) in zip((one, other), (other, one), sides, strict=True):
+            for end, far, (_, _, said) in zip((one, other), (other, one), link.sides, strict=True):
                 if not end.is_switch and not end.name:
-                    unnamed.add((said, f"{end.device} on {far.name or far.device} port {far.port}"))
+                    unnamed.add((_spaced(said), f"{end.device} on {far.name or far.device} port {far.port}"))
     return Answer(cabling=cabling_of(wires), findings=descriptions.unnamed_findings(unnamed))
 
 
-def _end(guid: str, port: str, description: str, systems: dict[str, _System], where: str) -> End | None:
+def _end(
+    guid: str, port: str, description: str, systems: dict[str, _System], switches: dict[str, str], where: str
+) -> End | None:
     """None for what is neither a host nor a switch. A GUID is the system's, so all adapters of a host share one."""
     system = systems.get(guid) or _System(guid=guid)
     kind, name = (system.type or "").lower(), system.system_name or ""
@@ -67,11 +79,14 @@ def _end(guid: str, port: str, description: str, systems: dict[str, _System], wh
             f"{where}: nothing says whether {guid} is a host or a switch: its link has no description, and no system "
             'gives its type. Check /resources/systems; a saved copy goes in "file" beside the links.'
         )
-    on_switch = _SWITCH_PORT.fullmatch(description)
-    if kind == "switch" or (not kind and on_switch):
-        return End(True, f"S-{guid}", descriptions.switch_name(name or (on_switch[1] if on_switch else "")), port)
-    host, adapter = descriptions.split_adapter(description or name)
+    if kind == "switch" or (not kind and guid in switches):
+        return End(True, f"S-{guid}", descriptions.switch_name(name or switches.get(guid, "")), port)
+    host, adapter = descriptions.split_adapter(_spaced(description or name))
     return End(False, f"H-{guid}", host or "", adapter or port)
+
+
+def _spaced(description: str) -> str:
+    return _HOST_COLON.sub(r"\1 ", description)
 
 
 def _guid(text: str) -> str:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.discovery.fabrics.known import PATHS, WIRES, without
 from tests.support.services.ufm import UfmWithPasswordAndNoPages, guid, links, systems
 
@@ -37,3 +39,19 @@ def test_switches_can_be_left_out(fleet, saved):
 def test_links_without_descriptions_ask_for_the_systems(fleet, saved):
     saved("ufm", {"links.json": UfmWithPasswordAndNoPages().saved()[1]["links.json"]})
     assert "/resources/systems" in fleet.run("reconcile", status=1).stderr
+
+
+@pytest.mark.parametrize("with_systems", [False, True])
+@pytest.mark.parametrize("label", ["sw{}p1", "swA{}p2s1", "sw{}p1pl3"])
+def test_xdr_port_labels_give_the_same_tree(fleet, saved, label, with_systems):
+    rows = links([*WIRES, ("ufm", "a", "leaf-1", "145", 1)])
+    for number, row in enumerate(rows, 1):
+        for key in ("source_port_node_description", "destination_port_node_description"):
+            switch, colon, _ = row[key].partition(":")
+            row[key] = f"{switch}:{label.format(number)}" if colon else f"{switch.split()[0]}:ibB0p1s3"
+    # A label of no known form is still on a switch, as that system's other ports show.
+    rows[-1] |= {"source_port_node_description": "leaf-1:FNM1", "destination_port_node_description": "localhost:ib0"}
+    files = {"links.json": rows} | ({"systems.json": systems(WIRES)} if with_systems else {})
+    saved("ufm", files, adapters="ibB*")
+    assert 'with the host name "localhost"' in " ".join(fleet.run("reconcile").output.split())
+    assert fleet.paths() == PATHS
