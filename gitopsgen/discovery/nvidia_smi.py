@@ -15,12 +15,13 @@ from gitopsgen.formats.names import natural
 from gitopsgen.model.label_sources import NvidiaSmiSource
 from gitopsgen.model.observation import Finding
 
-_QUERY = "`nvidia-smi --query-gpu=fabric.clusterUuid,fabric.cliqueId --format=csv`"
+_QUERY = "`nvidia-smi --query-gpu=fabric.clusterUuid,fabric.cliqueId,fabric.status --format=csv`"
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NONE = re.compile(r"\[?(n/a|not supported)\]?")
 # Looser than a reading, so that a damaged row is reported and not passed over like a login banner.
 _ROW = re.compile(r'(^|[,;\t])[ "]*([0-9a-f]{8}-[0-9a-f-]*|\[?(n/a|not supported)\]?)[ "]*($|[,;\t])', re.IGNORECASE)
 _FIELD = re.compile(r"(cluster ?uuid|clique ?id) *:(.*)", re.IGNORECASE)
+_STATUS = re.compile(r"status *:(.*)", re.IGNORECASE)
 _STARTING = re.compile(r'(^state *:|^|[,;\t])[ "]*(in progress|not started)[ "]*($|[,;\t])', re.IGNORECASE)
 _HOSTS = r"\w[\w.,\[\]-]*"
 _PREFIX = re.compile(rf'"?({_HOSTS}):(?:\s+|$)(.*)')
@@ -32,6 +33,16 @@ _NOT_HOSTS = ("clush", "Warning")
 class Line(NamedTuple):
     where: str
     text: str
+
+
+class _Reading(NamedTuple):
+    """One GPU's values, in lower case."""
+
+    where: str
+    uuid: str
+    clique: str
+    status: str | None = None
+    """None if the query did not ask for it."""
 
 
 class _UnreadableError(Exception):
@@ -132,8 +143,12 @@ def _domain(lines: Sequence[Line]) -> str | None:
         raise _UnreadableError(f"{starting.where}: a GPU has not joined the fabric yet")
     is_report = any(_FIELD.match(line.text) for line in lines)
     domains: dict[str | None, str] = {}
-    for where, uuid, clique in _report_rows(lines) if is_report else _csv_rows(lines):
-        domains.setdefault(_name(where, uuid, clique), where)
+    for where, uuid, clique, status in _report_rows(lines) if is_report else _csv_rows(lines):
+        name = _name(where, uuid, clique)
+        # A GPU that failed to register still shows ids. One with no fabric at all shows no status either.
+        if status not in (None, "success", "nvml_success") and (name or not _NONE.fullmatch(status or "")):
+            raise _UnreadableError(f'{where}: a GPU\'s fabric status is "{status:.60}"; check Fabric Manager there')
+        domains.setdefault(name, where)
     if not domains:
         said = next((f' ("{line.text[:100]}")' for line in lines if line.text), "")
         raise _UnreadableError(f"{lines[0].where}: there is no ClusterUUID and CliqueId here{said}")
@@ -143,17 +158,28 @@ def _domain(lines: Sequence[Line]) -> str | None:
     return next(iter(domains))
 
 
-def _report_rows(lines: Sequence[Line]) -> Iterator[tuple[str, str, str]]:
+def _report_rows(lines: Sequence[Line]) -> Iterator[_Reading]:
     """`nvidia-smi -q` has both fields once for each GPU."""
     fields = [(line.where, match[1], match[2].strip()) for line in lines if (match := _FIELD.match(line.text.lower()))]
     uuids = [(where, value) for where, key, value in fields if key.startswith("cluster")]
     cliques = [value for _, key, value in fields if key.startswith("clique")]
     if len(uuids) != len(cliques):
         raise _UnreadableError(f"{fields[-1][0]}: a GPU lacks its ClusterUUID or CliqueId; is the output cut short?")
-    return ((where, uuid, clique) for (where, uuid), clique in zip(uuids, cliques, strict=True))
+    # Other sections have a Status too. The fabric's stands next to the ids.
+    statuses = [
+        (line.where, match[1].strip().lower())
+        for index, line in enumerate(lines)
+        if (match := _STATUS.match(line.text))
+        and any(_FIELD.match(near.text) for near in lines[max(index - 1, 0) : index + 2])
+    ]
+    if statuses and len(statuses) != len(uuids):
+        raise _UnreadableError(f"{fields[-1][0]}: a GPU lacks its fabric Status; is the output cut short?")
+    for index, ((where, uuid), clique) in enumerate(zip(uuids, cliques, strict=True)):
+        where, status = statuses[index] if statuses else (where, None)
+        yield _Reading(where, uuid, clique, status)
 
 
-def _csv_rows(lines: Sequence[Line]) -> Iterator[tuple[str, str, str]]:
+def _csv_rows(lines: Sequence[Line]) -> Iterator[_Reading]:
     heading: list[str] = []
     for line in lines:
         cells = [cell.strip(' "') for cell in re.split("[,;\t]", line.text.lower().strip(",;"))]
@@ -169,10 +195,11 @@ def _csv_rows(lines: Sequence[Line]) -> Iterator[tuple[str, str, str]]:
                 else f"{line.where}: a row with no heading must have two values, ClusterUUID and CliqueId"
             )
         elif heading:
-            yield line.where, cells[heading.index("clusteruuid")], cells[heading.index("cliqueid")]
+            row = dict(zip(heading, cells, strict=True))
+            yield _Reading(line.where, row["clusteruuid"], row["cliqueid"], row.get("status"))
         else:
             uuid, clique = cells[::-1] if cells[0].isdigit() else cells
-            yield line.where, uuid, clique
+            yield _Reading(line.where, uuid, clique)
 
 
 def _name(where: str, uuid: str, clique: str) -> str | None:

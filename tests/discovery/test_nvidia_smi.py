@@ -13,6 +13,7 @@ GPU 00000008:01:00.0
     Performance State                     : P0
     Fabric
         State                             : Completed
+        Status                            : Success
         CliqueId                          : {1}
         ClusterUUID                       : {0}
         Health
@@ -22,6 +23,7 @@ FORMS = {
     "bare": "{0}, {1}\n{0}, {1}\n",
     "heading": "fabric.clusterUuid, fabric.cliqueId\n{0}, {1}\n",
     "more columns": "index, fabric.clique_id, serial, fabric.cluster_uuid\n0, {1}, [N/A], {0}\n1, {1}, [N/A], {0}\n",
+    "status": "fabric.clusterUuid, fabric.cliqueId, fabric.state, fabric.status\n{0}, {1}, Completed, Success\n",
     "swapped": "{1}, {0}",
     "spreadsheet": '"{0}";"{1}";\r\n;;\r\n',
     "pasted": "$ nvidia-smi --query-gpu=fabric.clusterUuid,fabric.cliqueId --format=csv,noheader\n{0}, {1}\n$\n",
@@ -74,6 +76,9 @@ def test_na_and_the_zero_uuid_are_no_domain(fleet, row):
         (f"{B}, 1.0", "is not a CliqueId"),
         ("CliqueId : 1", "cut short"),
         (f"State : In Progress\nn3: CliqueId : 0\nn3: ClusterUUID : {B}", "not joined"),
+        (f"Status : Insufficient Resources\nn3: CliqueId : 0\nn3: ClusterUUID : {B}", '"insufficient resources"'),
+        (f"CliqueId : 0\nn3: ClusterUUID : {B}\nn3: Status : N/A", 'smi.txt:4: a GPU\'s fabric status is "n/a"'),
+        (f"fabric.clusterUuid, fabric.cliqueId, fabric.status\nn3: {B}, 0, Timeout", 'status is "timeout"'),
         ("No devices were found\nclush: n3: exited with exit code 6", "No devices were found"),
     ],
 )
@@ -115,3 +120,11 @@ def test_domains_join_the_fabric_of_another_source(fleet):
     fleet.declare(discovery=[{"source": "slurm", "file": "topology.conf"}, {"source": "nvidiaSmi", "file": "smi.txt"}])
     fleet.run("reconcile")
     assert (fleet.paths(), domains(fleet)) == ({"n1": ("leaf",), "n2": ("leaf",)}, {"n1": f"{A}.1", "n2": f"{B}.1"})
+
+
+def test_a_gpu_with_no_fabric_has_no_status_and_another_sections_status_does_not_count(fleet):
+    fleet.put("smi/n1.txt", "Licence\n    Status : Unlicensed\n" + REPORT.format(A, 1))
+    fleet.put("smi/n2.txt", REPORT.format("N/A", "N/A").replace("Success", "N/A"))
+    declare(fleet, file="smi/*.txt")
+    assert fleet.report("reconcile")["findings"] == []
+    assert domains(fleet) == {"n1": f"{A}.1"}
