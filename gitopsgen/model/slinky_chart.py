@@ -74,6 +74,8 @@ class Toleration(Options):
     def _makes_a_pod(self) -> Self:
         if self.value if self.operator == "Exists" else not self.key:
             raise ValueError('"operator: Exists" takes no "value", and any other toleration needs a "key"')
+        if self.toleration_seconds is not None and self.effect != "NoExecute":
+            raise ValueError('"tolerationSeconds" needs "effect: NoExecute"')
         return self
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from gitopsgen.formats import names
 from gitopsgen.model.options import is_quantity
-from gitopsgen.validation.schedulers import toleration_problems, topology_problems
+from gitopsgen.validation.schedulers import topology_problems
+from gitopsgen.validation.taints import taint_problems, toleration_problems
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
@@ -83,7 +84,11 @@ def _node_feature_rule(document: Any) -> Iterator[str]:
 def _resource_flavor(flavor: Any) -> Iterator[str]:
     spec = flavor["spec"]
     yield from label_problems(spec["nodeLabels"])
+    yield from taint_problems(spec.get("nodeTaints", ()))
     for toleration in spec.get("tolerations", ()):
+        # A Pod takes an empty value for none, and Kueue's CRD does not.
+        if toleration.get("operator") == "Exists" and toleration.get("value") == "":
+            yield "a toleration with the operator Exists takes no value, not even an empty one"
         yield from toleration_problems(toleration)
 
 
@@ -117,8 +122,7 @@ def _kwok_node(node: Any) -> Iterator[str]:
         for resource, amount in node["status"].get(section, {}).items():
             if problem := _resource_problem(resource, amount):
                 yield f"status.{section}: {problem}"
-    for taint in node["spec"].get("taints", ()):
-        yield from label_problems({taint["key"]: taint.get("value", "")})
+    yield from taint_problems(node["spec"].get("taints", ()))
 
 
 @lru_cache(maxsize=256)

@@ -19,16 +19,6 @@ def topology_problems(topology: Any) -> Iterator[str]:
         yield f"{HOSTNAME_LABEL} can only be the last level"
 
 
-def toleration_problems(toleration: Mapping[str, Any]) -> Iterator[str]:
-    if toleration.get("operator") == "Exists":
-        if "value" in toleration:
-            yield "a toleration with the operator Exists takes no value"
-    elif "key" not in toleration:
-        yield "a toleration without a key needs the operator Exists"
-    if "tolerationSeconds" in toleration and toleration.get("effect") != "NoExecute":
-        yield "tolerationSeconds needs the effect NoExecute"
-
-
 def flavor_reference_problems(flavors: Located, topologies: Located) -> Iterator[str]:
     for name, (where, flavor) in flavors.items():
         if (topology := flavor["spec"]["topologyName"]) not in topologies:

@@ -14,6 +14,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.slinky_options import SlinkyOutput
 from gitopsgen.validation.schemas import fits, schema_problems
 from gitopsgen.validation.slurm import slurm_problems
+from gitopsgen.validation.taints import toleration_problems
 
 MOST_CONFIG_BYTES = 1024**2
 _COMPONENT = re.compile(r"argocd/stack-(.+)\.yaml")
@@ -128,6 +129,7 @@ def _values_problems(values: Any, name: str, options: SlinkyOutput, specs: Mappi
     listed = {node for topology in found for unit in topology.units for node in unit.nodes}
     problems = [
         *_text_problems(values),
+        *_toleration_problems(values),
         *(_controller_problems(values, found) if found else ()),
         *_capacity_problems(values, max(len(listed), len(specs))),
         *_node_set_problems(values, options),
@@ -154,6 +156,20 @@ def _text_problems(values: Any) -> Iterator[str]:
                     yield f"{where}: Slurm takes what follows an empty setting as its value; leave the key out"
                 elif problem := chart.setting_problem(item, own_line=own_line):
                     yield f"{where}: {problem}"
+
+
+def _toleration_problems(values: Mapping[str, Any], above: str = "") -> Iterator[str]:
+    """The chart copies each `podSpec` into a pod as it is."""
+    for key, value in values.items():
+        if key == "podSpec":
+            tolerations = chart.at(value, "tolerations") or []
+            where = f"{above}podSpec.tolerations"
+            if not isinstance(tolerations, list):
+                yield f"{where}: it must be a list"
+            else:
+                yield from (f"{where}: {problem}" for item in tolerations for problem in toleration_problems(item))
+        elif isinstance(value, Mapping):
+            yield from _toleration_problems(value, f"{above}{key}.")
 
 
 def _controller_problems(values: Any, found: list[SlurmTopology]) -> Iterator[str]:

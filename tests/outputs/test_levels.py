@@ -117,6 +117,7 @@ def test_labels_that_nobody_writes_are_refused(fleet, output, options):
         ({"levels": [LEAF, LEAF]}, "named twice"),
         ({"levels": [f"example.com/l{n}" for n in range(16)]}, "at most 15 levels"),
         ({"nodeLabels": {}}, "nodeLabels"),
+        ({"nodeTaints": [{"key": "a", "value": v, "effect": "NoSchedule"} for v in "xy"]}, "2 taints have the key a"),
         ({"tolerations": [{"value": "x"}]}, "without a key needs the operator Exists"),
         ({"tolerations": [{"operator": "Exists", "value": "x"}]}, "takes no value"),
         ({"tolerations": [{"key": "a", "tolerationSeconds": 5}]}, "needs the effect NoExecute"),
@@ -124,6 +125,12 @@ def test_labels_that_nobody_writes_are_refused(fleet, output, options):
 )
 def test_what_kueue_would_refuse_or_misread_is_refused(fleet, options, cause):
     assert cause in refusal(fleet, {"nfd": {}, "kueue": options})
+
+
+def test_one_taint_key_may_have_two_effects(fleet):
+    taints = [{"key": "a", "effect": effect} for effect in ("NoSchedule", "NoExecute")]
+    reconciled(fleet, {"nfd": {}, "kueue": {"nodeTaints": taints}})
+    assert fleet.objects(kind="ResourceFlavor")[0]["spec"]["nodeTaints"] == taints
 
 
 def test_a_cluster_that_awaits_discovery_renders_without_an_error(fleet):

@@ -148,6 +148,7 @@ def test_a_config_map_replaces_the_values_and_syncs_early(fleet, snapshot):
         ({"nodeSets": {"a": {"config": {"Comment": "it's"}}}}, "cannot reach Slurm as written"),
         ({"nodeSets": {"a": {"volumeMounts": [{"name": "a"}]}}}, 'it needs "mountPath"'),
         ({"nodeSets": {"a": {"tolerations": [{"value": "a"}]}}}, 'needs a "key"'),
+        ({"controller": {"tolerations": [{"key": "a", "tolerationSeconds": 0}]}}, 'needs "effect: NoExecute"'),
         ({"controller": {"config": {"A": "1;B=2"}}}, "cannot reach Slurm as written"),
         ({"controller": {"config": {"A": "1\nB=2"}}}, "one line of text"),
         ({"partitions": {"a": {"default": True}, "b": {"default": True}}}, "only one partition"),

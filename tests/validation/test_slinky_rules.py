@@ -45,6 +45,34 @@ def test_free_values_cannot_undo_or_break_the_topology(fleet, free, message):
     assert message in refusal(fleet, {"slinky": DYNAMIC | {"values": free}}, RACKS)
 
 
+@pytest.mark.parametrize(
+    ("tolerations", "message"),
+    [
+        ([{"key": "a", "effect": "NoSchedule", "tolerationSeconds": 5}], "needs the effect NoExecute"),
+        ([{"key": "a", "operator": "Exists", "value": "b"}], "takes no value"),
+        ([{"value": "b"}], "needs the operator Exists"),
+        ([{"key": "a", "operator": "exists"}], 'not "exists"'),
+        ([{"key": "a", "effect": "Never"}], 'not "Never"'),
+        ([{"key": "a b"}], "not a valid key"),
+        ([{"key": "a", "value": True}], "text in quotes"),
+        ([{"key": "a", "efect": "NoSchedule"}], 'did you mean "effect"'),
+        (["a"], "is a mapping"),
+        ({"key": "a"}, "must be a list"),
+    ],
+)
+def test_a_toleration_that_no_pod_can_have_is_refused(fleet, tolerations, message):
+    free = {"nodesets": {"a": {"podSpec": {"tolerations": tolerations}}}}
+    said = refusal(fleet, {"slinky": DYNAMIC | {"values": free}}, RACKS)
+    assert "nodesets.a.podSpec.tolerations: " in said
+    assert message in said
+
+
+def test_a_tolerations_empty_fields_count_as_absent(fleet):
+    pod = {"tolerations": [{"key": "", "operator": "Exists", "value": "", "effect": ""}]}
+    reconciled(fleet, {"slinky": DYNAMIC | {"values": {"controller": {"podSpec": pod}}}}, RACKS)
+    assert values(fleet)["controller"]["podSpec"] == pod
+
+
 def test_raw_configuration_that_keeps_the_plugin_passes(fleet):
     raw = "MinJobAge=2\nTopologyPlugin=topology/tree\n"
     reconciled(fleet, {"slinky": {"values": {"controller": {"extraConf": raw}}}}, RACKS)
