@@ -68,7 +68,7 @@ def _lines(verdict: Verdict) -> Iterator[str]:
         yield f"  {'unknown':<12} {hostlist.brief(verdict.unknown_to_slurm)}: in Git, but Slurm has no such node"
     yield from (f"  {'checked':<12} {text}" for text in verdict.checked)
     yield from (f"  {'not checked':<12} {text}" for text in verdict.not_checked)
-    if any(item.system == "slurm" for item in verdict.differences):
+    if any(item.system == "slurm" and item.kind != "unplaced" for item in verdict.differences):
         yield "  Slurm needs Git's topology file, and then `scontrol reconfigure`."
 
 

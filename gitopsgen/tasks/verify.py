@@ -1,6 +1,5 @@
 """`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gitopsgen.declaration import load_cluster, select_clusters
-from gitopsgen.discovery.command import run_command
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.kubernetes_inventory import list_nodes
-from gitopsgen.errors import DiscoveryError, GitopsgenError, InputError
+from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats import hostlist, slurm_topology
-from gitopsgen.formats.names import natural
+from gitopsgen.formats.names import natural, node_object_name
+from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml_strict import load_all
@@ -28,10 +27,9 @@ from gitopsgen.publish.checkout import Checkout, generated_files
 from gitopsgen.reconcile import topology_from
 from gitopsgen.tasks.verdict import Difference, Verdict
 from gitopsgen.tasks.verify_nodes import node_differences, wanted_marks
-from gitopsgen.tasks.verify_slurm import parse_shown, slurm_differences
+from gitopsgen.tasks.verify_slurm import Scontrol, parse_shown, slurm_differences
 
-_SCONTROL_SECONDS = 120
-_NO_SCONTROL = 'Install it, give the output a "scontrol" command, or pass --topology FILE or --only kubernetes.'
+_UNITS = {"tree": "switch", "block": "block"}
 _TOPOLOGY_FILES = ("topology.conf", "topology.yaml")
 
 
@@ -160,21 +158,18 @@ def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> No
 
 
 def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, verdict: Verdict) -> None:
-    def scontrol(*arguments: str) -> str:
-        command = (*(options.scontrol or ("scontrol",)), "show", *arguments)
-        return run_command(command, approved.folder, _SCONTROL_SECONDS, "output of scontrol", _NO_SCONTROL)[0]
-
+    scontrol = Scontrol(options.scontrol, approved.folder)
     name, text = approved.slurm_file(output)
     named = name.endswith(".yaml")
     pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
     shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
-    for git in slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}"):
+    in_git = slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}")
+    for git in in_git:
         title = f"{output} topology {git.name}" if named else f"{output} topology"
         if git.kind == "flat":
             verdict.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
         elif not saved:
-            answer = scontrol("topology", *([git.name] if named else []))
-            pairs.append((title, git, parse_shown(answer, "output of scontrol")[0]))
+            pairs.append((title, git, scontrol.topology(git.name if named else None)))
         elif live := _saved_topology(git, shown):
             pairs.append((title, git, live))
         else:
@@ -185,23 +180,63 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
     is_skeleton = options.dynamic and not listed
     if is_skeleton:
         verdict.not_checked.append(f"{output}: where Slurm has each dynamic node")
-    elif listed:
-        try:
-            known = set() if saved else set(re.findall(r"^NodeName=(\S+)", scontrol("nodes"), re.MULTILINE))
-        except DiscoveryError:
-            known = set()
+    if pairs:
+        known = set() if saved else scontrol.nodes
         if not known:
             cause = "a saved topology does not say" if saved else "`scontrol show nodes` names none"
             verdict.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
-        elif (unknown := listed - known) == listed:
+        elif listed and (unknown := listed - known) == listed:
             message = f"Slurm knows none of Git's nodes; it has {hostlist.brief(known)}"
             verdict.differences.append(Difference("slurm", "no-node", message))
+        # Where Slurm has loaded no topology, that is the difference, and not each node.
+        elif all(live.units for _, _, live in pairs):
+            placed = {node for _, _, live in pairs for unit in live.units for node in unit.nodes}
+            _report_loose(known - placed - listed, approved, output, options, in_git, verdict)
     verdict.unknown_to_slurm = sorted({*verdict.unknown_to_slurm, *unknown}, key=natural)
     for title, git, live in pairs:
         found = slurm_differences(git, live, unknown, members=not is_skeleton)
         verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
         size = counted(len(git.units), "block" if git.kind == "block" else "switch")
         verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+
+
+def _report_loose(
+    loose: set[str],
+    approved: _Approved,
+    output: str,
+    options: SlurmFiles,
+    in_git: list[SlurmTopology],
+    verdict: Verdict,
+) -> None:
+    """`loose` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
+    where = f"in no {' or '.join(sorted({_UNITS[git.kind] for git in in_git if git.kind in _UNITS}))}"
+    is_flat = any(git.default and git.kind == "flat" for git in in_git)
+    meant = loose if is_flat else loose & _left_out(approved, options)
+    if meant:
+        verdict.notes.append(f"{hostlist.brief(meant)}: {output}: {where}, as Git leaves them out on purpose")
+    if forgotten := tuple(sorted(loose - meant, key=natural)):
+        advice = (
+            "check that their Nodes are in the inventory and have Git's annotation"
+            if options.dynamic
+            else "add them to the inventory, or exclude them with an override"
+        )
+        message = f"{output}: {where}, so Slurm places no job across these nodes and the others; {advice}"
+        verdict.differences.append(Difference("slurm", "unplaced", message, forgotten))
+
+
+def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
+    """The nodes that Git knows of and that no annotation places, under each name that Slurm may have for them."""
+    cluster, lock = approved.cluster, approved.topology.lock
+    nodes = {*lock.nodes, *(node for item in cluster.spec.overrides if item.exclude for node in item.nodes)}
+    if options.dynamic:
+        marks = wanted_marks(cluster, approved.topology, approved.objects)
+        nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in marks.get(node_object_name(node), {})}
+    if not isinstance(options, SlinkyOutput):
+        return nodes
+    pods = [lock.values(question.key) or {} for question in options.questions if question.kind == "podSelector"]
+    hosts = set(map(node_object_name, nodes))
+    short = {host.partition(".")[0] for host in hosts}
+    return nodes | hosts | short | {names[node] for names in pods for node in nodes & names.keys()}
 
 
 def _saved_topology(git: SlurmTopology, shown: list[SlurmTopology]) -> SlurmTopology | None:

@@ -2,16 +2,53 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
+from gitopsgen.discovery.command import run_command
+from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.slurm_topology import SlurmTopology
+from gitopsgen.formats.text import one_line
 from gitopsgen.tasks.verdict import Difference
 
+_SCONTROL_SECONDS = 120
+_NO_SCONTROL = 'Install it, give the output a "scontrol" command, or pass --topology FILE or --only kubernetes.'
 _BASE_SIZE = re.compile(r"^\s*BlockName=.*\bBlockSize=([0-9]{1,9})", re.MULTILINE)
 _NONE_LOADED = re.compile(r"^.*No topology information.*$", re.MULTILINE | re.IGNORECASE)
+
+
+class Scontrol:
+    """Asks a running Slurm."""
+
+    def __init__(self, command: Sequence[str], folder: Path) -> None:
+        self._command, self._folder = command or ("scontrol",), folder
+
+    def topology(self, name: str | None) -> SlurmTopology:
+        answer, said = self._show("topology", *([name] if name else []))
+        complaint = _NONE_LOADED.sub("", said).strip()
+        # scontrol exits with 0 when slurmctld is down. One that is up and has no topology still lists its nodes.
+        if complaint and not answer.strip() and not self.nodes:
+            raise DiscoveryError(
+                f"scontrol got no answer from Slurm: {one_line(complaint.splitlines()[-1])[-400:]}. "
+                "Check slurmctld with `scontrol ping`, and run again."
+            )
+        return parse_shown(answer, "output of scontrol")[0]
+
+    @cached_property
+    def nodes(self) -> set[str]:
+        """Empty if Slurm does not say."""
+        try:
+            return set(re.findall(r"^NodeName=(\S+)", self._show("nodes")[0], re.MULTILINE))
+        except DiscoveryError:
+            return set()
+
+    def _show(self, *arguments: str) -> tuple[str, str]:
+        command = (*self._command, "show", *arguments)
+        return run_command(command, self._folder, _SCONTROL_SECONDS, "output of scontrol", _NO_SCONTROL)
 
 
 def parse_shown(text: str, name: str) -> list[SlurmTopology]:
@@ -36,11 +73,12 @@ def slurm_differences(
     for name in ours:
         if name not in shared:
             yield Difference("slurm", "missing", f"{noun} {name} is not in Slurm", (), name, git=name)
+    git_parents, live_parents = _holders(git, "children"), _holders(live, "children")
     for name in theirs:
-        if name not in shared:
+        # A skeleton has only the roots. Dynamic nodes make the switches below them.
+        if name not in shared and (members or name not in live_parents):
             yield Difference("slurm", "stale", f"{noun} {name} is not in Git", (), name, live=name)
 
-    git_parents, live_parents = _holders(git, "children"), _holders(live, "children")
     for name in ours:
         if name in shared and (wanted := git_parents.get(name)) != (found := live_parents.get(name)):
             message = f"switch {name} is under {found or 'no switch'}; Git has it under {wanted or 'none'}"

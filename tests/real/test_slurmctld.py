@@ -88,6 +88,27 @@ def test_verify_agrees_with_slurm_until_the_file_changes_and_again_after_a_recon
         fleet.run("verify")
 
 
+def test_verify_names_a_node_of_slurm_conf_that_is_in_no_switch(fleet, tmp_path):
+    reconciled(fleet, {"slurm": {}}, INTERLEAVED)
+    extra = "NodeName=n9 NodeAddr=127.0.0.1 Port=21000 CPUs=1 State=IDLE\n"
+    with slurmctld(fleet, tmp_path / "slurm", partitions=extra) as slurm:
+        reconciled(fleet, {"slurm": {"scontrol": slurm.command("scontrol")}}, INTERLEAVED)
+        assert slurm.placement("-N9") is None
+        (found,) = fleet.report("verify", status=3)["differences"]
+        assert (found["kind"], found["nodes"]) == ("unplaced", ["n9"])
+
+
+def test_verify_tells_a_slurm_with_no_topology_from_one_that_is_down(fleet, tmp_path):
+    reconciled(fleet, {"slurm": {}}, INTERLEAVED)
+    with slurmctld(fleet, tmp_path / "slurm", "topology/none", "MessageTimeout=1\n") as slurm:
+        reconciled(fleet, {"slurm": {"scontrol": slurm.command("scontrol")}}, INTERLEAVED)
+        assert "Slurm has no topology" in fleet.run("verify", status=3).stdout
+        # Nothing listens on this port in the controller's own network.
+        with (slurm.folder / "slurm.conf").open("a") as conf:
+            conf.write("SlurmctldPort=21000\n")
+        assert "Unable to contact slurm controller" in fleet.run("verify", status=1).stderr
+
+
 def test_blocks_read_back_and_keep_a_job_in_one(fleet, tmp_path):
     needs("24.05")
     outputs = blocks(blockSizes=[4, 16], version=release())

@@ -115,6 +115,62 @@ def test_a_node_that_slurm_does_not_know_is_reported_apart(fleet, shown):
     assert "Slurm knows none of Git's nodes" in fleet.run("verify", status=3).stdout
 
 
+FIVE = ("n1", "n2", "n3", "n4", "n5")
+
+
+@pytest.mark.parametrize(
+    ("outputs", "shown"),
+    [
+        ({"slurm": SCONTROL}, TREE),
+        ({"slurm": BLOCKS | SCONTROL}, D1 + D2),
+        ({"slinky": SCONTROL}, TREE),
+    ],
+)
+def test_a_node_that_only_slurm_knows_and_has_nowhere_is_a_difference(fleet, outputs, shown):
+    reconciled(fleet, outputs, RACKS)
+    slurm_has(fleet, shown, FIVE)
+    assert differences(fleet.report("verify", status=3)) == [("unplaced", None, "n5")]
+    assert "scontrol reconfigure" not in fleet.run("verify", status=3).stdout
+
+
+@pytest.mark.parametrize("racks", [RACKS, model(*RACKS["blocks"], rack("b", "n5"), top=["a", "b"])])
+def test_an_excluded_node_in_no_switch_is_a_note(fleet, racks):
+    reconciled(fleet, {"slurm": SCONTROL}, racks, overrides=[{"nodes": "n5", "exclude": True, "reason": "login"}])
+    slurm_has(fleet, TREE, FIVE)
+    assert "n5: slurm: in no switch, as Git leaves them out on purpose" in fleet.report("verify")["notes"]
+
+
+def test_a_node_that_falls_to_a_flat_default_topology_is_a_note(fleet):
+    topologies = {"racks": BLOCKS, "rest": {"plugin": "topology/flat", "clusterDefault": True}}
+    reconciled(fleet, {"slurm": {"topologies": topologies} | SCONTROL}, RACKS)
+    slurm_has(fleet, "", FIVE)
+    fleet.put("show topology racks", D1 + D2)
+    assert fleet.report("verify")["notes"][0].startswith("n5: slurm: in no block")
+
+
+@pytest.mark.parametrize(("options", "shown"), [({}, TREE), (BLOCKS, D1 + D2)])
+def test_dynamic_nodes_agree_with_a_skeleton_until_one_is_nowhere(fleet, options, shown):
+    reconciled(fleet, {"slinky": {"useDynamicNodes": True} | options | SCONTROL}, RACKS)
+    slurm_has(fleet, shown)
+    fleet.run("verify", "--only", "slurm")
+    slurm_has(fleet, shown.replace("n[3-4]", "n3"))
+    assert differences(fleet.report("verify", "--only", "slurm", status=3)) == [("unplaced", None, "n4")]
+
+
+def test_a_slurmctld_that_is_down_is_a_failure_though_scontrol_succeeds(fleet):
+    down = "echo 'slurm_load_topo error: Unable to contact slurm controller (connect failure)' >&2"
+    reconciled(fleet, {"slurm": {"scontrol": ["sh", "-c", down]}}, RACKS)
+    report = fleet.report("verify", status=1)
+    assert (report["differences"], report["checked"]) == ([], [])
+    assert "Unable to contact slurm controller" in report["errors"][0]
+
+
+def test_chatter_from_ssh_does_not_make_a_slurm_with_no_topology_look_down(fleet):
+    reconciled(fleet, {"slurm": {"scontrol": ["sh", "-c", 'echo Welcome >&2; cat "$*"', "scontrol"]}}, RACKS)
+    slurm_has(fleet, "")
+    assert differences(fleet.report("verify", status=3)) == [("different", "plugin")]
+
+
 def test_each_named_topology_is_asked_for_and_a_saved_answer_is_the_default_one(fleet):
     topologies = {"fabric": {"clusterDefault": True}, "racks": BLOCKS, "rest": {"plugin": "topology/flat"}}
     reconciled(fleet, {"slurm": {"topologies": topologies} | SCONTROL}, RACKS)
