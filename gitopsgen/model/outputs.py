@@ -84,7 +84,7 @@ class Profile(Options):
 
 
 class KwokOutput(LabelOptions):
-    """The cluster's twin, as KWOK Nodes."""
+    """The cluster's twin, as KWOK Nodes. Never apply it to the real cluster: it has the real Nodes' names."""
 
     profile: Annotated[
         Annotated[DnsLabel, Tag("by name")] | Annotated[Profile, Tag("written out")],

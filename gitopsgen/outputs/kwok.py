@@ -11,6 +11,9 @@ from gitopsgen.outputs.parts import File, Part, file_of
 from gitopsgen.outputs.scene import Scene
 
 _PROFILES = "kwok/profiles"
+_WARNING = (
+    "# Never apply this file to the real cluster, or delete it from there: these Nodes have the real Nodes' names.\n"
+)
 
 
 def render(options: KwokOutput, scene: Scene) -> Iterator[Part]:
@@ -18,6 +21,8 @@ def render(options: KwokOutput, scene: Scene) -> Iterator[Part]:
     capacity = {"cpu": profile.cpu, "memory": profile.memory, "ephemeral-storage": profile.storage}
     capacity |= {"pods": str(profile.pods)} | ({"nvidia.com/gpu": str(profile.gpus)} if profile.gpus else {})
     capacity |= profile.resources
+    for file in dict.fromkeys(map(file_of, scene.topology.places.values())):
+        yield File(f"kwok/{file}.yaml", _WARNING)
     for node, place in scene.topology.places.items():
         name = object_name(node_object_name(node), 253)
         labels = {

@@ -152,7 +152,11 @@ def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> No
         raise InputError(f"{cluster.paths.rendered}: no manifest marks a Node. Run `gitopsgen render`.")
     origin, nodes = list_nodes(options, context)
     verdict.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
-    verdict.checked.append(f"{counted(len(wanted), 'Node')} against {'the saved ' if options.file else ''}{origin}")
+    simulated = sum(node.simulated for node in nodes if node.name in wanted)
+    verdict.checked.append(
+        f"{counted(len(wanted), 'Node')} against {'the saved ' if options.file else ''}{origin}"
+        + (f", where KWOK simulates {simulated:,} of them" if simulated else "")
+    )
     if held := topology.absent - {node.name for node in nodes}:
         verdict.not_checked.append(f"{hostlist.brief(held)}: held, with no Node")
 

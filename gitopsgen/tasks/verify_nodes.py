@@ -10,6 +10,7 @@ from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
+from gitopsgen.model.sources import KubernetesInventory
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.templates import Templates
@@ -48,9 +49,17 @@ def node_differences(
     nodes: Iterable[Node],
     selector: Mapping[str, str],
 ) -> Iterator[Difference]:
-    live = {node.name: node for node in nodes}
+    live, known = {node.name: node for node in nodes}, set(map(node_object_name, topology.lock.nodes))
     if gone := [name for name in wanted if name not in live and wanted[name]]:
         yield Difference("kubernetes", "no-node", "there is no such Node", _ordered(gone))
+    twins = {name for name in known & live.keys() if live[name].simulated}
+    if twins and not _may_be_simulated(cluster):
+        message = (
+            "simulated by KWOK, so this is the twin and says nothing of the real cluster; name that with --context. "
+            "If this is the real one, the twin was applied to it: undo that, but do not delete the Nodes"
+        )
+        yield Difference("kubernetes", "simulated", message, _ordered(twins))
+        live = {name: node for name, node in live.items() if name not in twins}
     if ghosts := [name for name, node in live.items() if node.ghost]:
         yield Difference("kubernetes", "ghost", "no kubelet ever ran this Node; delete it", _ordered(ghosts))
     absent = {node_object_name(node) for node in topology.absent if node in topology.places}
@@ -58,7 +67,7 @@ def node_differences(
         message = "Git has this Node as absent, and it exists; run `gitopsgen reconcile`"
         yield Difference("kubernetes", "returned", message, _ordered(back))
 
-    ours, known = _our_keys(cluster), set(map(node_object_name, topology.lock.nodes))
+    ours = _our_keys(cluster)
     alike = defaultdict(list)
     for name, node in live.items():
         is_ours = name in wanted or name in known or (node.matches(selector) and not node.simulated)
@@ -75,6 +84,13 @@ def node_differences(
         else:
             kind, message = "different", f'is "{found}"; Git has "{git}"'
         yield Difference("kubernetes", kind, f"{what} {subject} {message}", _ordered(names), subject, git, found)
+
+
+def _may_be_simulated(cluster: Cluster) -> bool:
+    """A test cluster may list KWOK's Nodes as its own. If it has a twin too, nothing tells the two apart."""
+    inventory = cluster.spec.inventory
+    takes_them = isinstance(inventory, KubernetesInventory) and not inventory.exclude_simulated
+    return takes_them and cluster.spec.outputs.kwok is None
 
 
 def _marks(labels: Mapping[str, str], annotations: Mapping[str, str]) -> Marks:

@@ -59,3 +59,9 @@ def test_a_models_labels_reach_the_twin_but_never_beat_the_topology(fleet):
 def test_hosts_that_kubernetes_cannot_name_still_get_a_twin_each(fleet):
     reconciled(fleet, {"kwok": {}}, model(rack("leaf", f"gpu_1,gpu-1,{'n' * 70}")))
     assert len({labels["kubernetes.io/hostname"] for labels in node_labels(fleet, "kwok").values()}) == 3
+
+
+def test_every_file_of_the_twin_says_once_that_it_is_not_for_the_real_cluster(fleet):
+    reconciled(fleet, {"kwok": {}})
+    files = (fleet.root / "clusters/demo/rendered/kwok").iterdir()
+    assert [file.read_text().count("Never apply this file to the real cluster") for file in files] == [1, 1]

@@ -77,8 +77,8 @@ def test_only_a_source_with_no_switches_is_declared_with_blocks(fleet, tmp_path)
     assert "slurm: {plugin: topology/block}" in (fleet.root / "clusters/nvlink/cluster.yaml").read_text()
 
 
-@pytest.mark.parametrize("caution", ["denyNodeFeatureLabels", "may wait an hour"])
-def test_the_declaration_says_when_an_output_would_not_take_effect(fleet, caution):
+@pytest.mark.parametrize("caution", ["denyNodeFeatureLabels", "may wait an hour", "Never apply it to the real"])
+def test_the_declaration_warns_of_its_outputs_pitfalls(fleet, caution):
     fleet.run("init", "demo", "--source", "model")
     assert caution in (fleet.root / "clusters/demo/cluster.yaml").read_text()
 

@@ -64,6 +64,25 @@ def test_a_node_that_git_has_as_absent_differs_only_once_it_is_back(fleet):
     assert differences(against(fleet, nodes, 3)) == [("returned", None, "n4")]
 
 
+@pytest.mark.parametrize("inventory", [{}, {"inventory": {"source": "kubernetes", "file": "nodes.json"}}])
+def test_the_twin_is_not_taken_for_the_real_cluster(fleet, inventory):
+    fleet.put("nodes.json", saved([node(*item) for item in labelled().items()]))
+    reconciled(fleet, {"nfd": {}, "kwok": {}}, RACKS, **inventory)
+    twin = fleet.objects("kwok", "Node")
+    assert differences(against(fleet, twin, 3)) == [("simulated", None, "n1", "n2", "n3", "n4")]
+    one_overwritten = [twin[0], *(node(*item) for item in labelled().items() if item[0] != "n1")]
+    assert differences(against(fleet, one_overwritten, 3)) == [("simulated", None, "n1")]
+
+
+def test_a_test_cluster_whose_inventory_is_kwoks_nodes_is_compared_and_said_to_be_simulated(fleet):
+    nodes = [node(*item) for item in labelled().items()]
+    for item in nodes:
+        item["metadata"]["annotations"] = {"kwok.x-k8s.io/node": "fake"}
+    fleet.put("nodes.json", saved(nodes))
+    reconciled(fleet, {"nfd": {}}, RACKS, inventory={"source": "kubernetes", "file": "nodes.json"})
+    assert fleet.report("verify")["checked"][0].endswith("where KWOK simulates 4 of them")
+
+
 def test_dynamic_nodes_are_compared_by_annotation_and_slinky_needs_scontrol(fleet):
     reconciled(fleet, {"slinky": {"useDynamicNodes": True}}, RACKS)
     nodes = fleet.objects(kind="Node")

@@ -1,4 +1,5 @@
 # Written by gitopsgen. Edit cluster.yaml instead.
+# Never apply this file to the real cluster, or delete it from there: these Nodes have the real Nodes' names.
 ---
 apiVersion: v1
 kind: Node
