@@ -1,11 +1,12 @@
 """Jinja, sandboxed. A fleet's own template replaces the built-in one of the same path."""
 
 import re
+import sys
 import time
 import traceback
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import (
@@ -17,18 +18,21 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
     Undefined,
+    meta,
 )
 
 from gitopsgen.assets import TEMPLATES
 from gitopsgen.errors import InputError
-from gitopsgen.formats import hostlist, yaml_strict
-from gitopsgen.formats.cpu_limit import cpu_limit
+from gitopsgen.formats import cpu_limit, hostlist, yaml_strict
+from gitopsgen.formats.worker import OUT_OF_MEMORY, StoppedError, Worker
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.outputs.sandbox import Sandbox
 
 MAX_RENDERED = 64 * 1024**2
+MAX_RENDERED_A_CLUSTER = 256 * 1024**2
 MAX_CPU_SECONDS_A_CLUSTER = 120
 
+_LONGEST_CAUSE = 1000  # An error can quote a value, and a template can make that huge.
 _CONTENT = re.compile(r"^[ \t]*(?!#|---)\S", re.MULTILINE)
 
 
@@ -67,50 +71,93 @@ def _environment(files: frozenset[tuple[str, str]]) -> Sandbox:
     return environment
 
 
-class Templates:
-    def __init__(self, fleet: Mapping[str, str]) -> None:
-        self._fleet, self._seconds = fleet, 0.0
-        self._loaded: dict[str, Template] = {}
-        self._environment = _environment(frozenset(fleet.items()))
+@cache
+def _built_in(template: str) -> Template:
+    return _environment(frozenset()).get_template(template)
 
-    def render(self, template: str, /, **values: Any) -> str:
-        try:
-            text = self._limited(template, values) if self._fleet else self._load(template).render(values)
-        except TemplateSyntaxError as error:
-            raise InputError(f"templates/{error.name}:{error.lineno}: {error.message}") from None
-        except InputError:
-            raise
-        except Exception as error:
-            # A template is a small program of the user's, and may fail in any way that Python can.
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
-            if not frames and not self._fleet:
-                raise
-            where = f"{template}:1"
-            if frames:
-                where = f"{frames[-1].filename.rpartition('templates/')[2]}:{frames[-1].lineno}"
-            cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else str(error)
-            raise InputError(f"templates/{where}: {cause or type(error).__name__}") from None
-        return text if not text or text.endswith("\n") else text + "\n"
 
-    def _load(self, template: str) -> Template:
-        if template not in self._loaded:
-            self._loaded[template] = self._environment.get_template(template)
-        return self._loaded[template]
+@cache
+def _includes_others(template: str) -> bool:
+    source = (TEMPLATES / template).read_text(encoding="utf-8")
+    return bool([*meta.find_referenced_templates(_environment(frozenset()).parse(source))])
 
-    def _limited(self, template: str, values: dict[str, Any]) -> str:
-        """Also for a built-in template, which may include one of the fleet's."""
-        text, start = bytearray(), time.thread_time()
-        with cpu_limit():
-            for piece in self._load(template).generate(values):
+
+@lru_cache(maxsize=1)
+def _worker(files: frozenset[tuple[str, str]]) -> Worker[tuple[str, float]]:
+    """The clusters of a fleet share one, since it is slow to start."""
+    return Worker(_render_limited, files)
+
+
+def _render_limited(
+    files: frozenset[tuple[str, str]], template: str, values: dict[str, Any], seconds: float
+) -> tuple[str, float]:
+    """Runs in the worker. Gives the text, and the CPU seconds that it took."""
+    text, start = bytearray(), time.process_time()
+    try:
+        with cpu_limit.cpu_limit(seconds):
+            for piece in _environment(files).get_template(template).generate(values):
                 text += piece.encode()
                 if len(text) > MAX_RENDERED:
                     raise OverflowError(f"it renders more than the limit of {MAX_RENDERED // 1024**2} MiB")
-        self._seconds += time.thread_time() - start
+    except InputError:
+        raise
+    except Exception as error:
+        # A template is a small program of the user's, and may fail in any way that Python can.
+        raise _located(error, template) from None
+    return text.decode(), time.process_time() - start
+
+
+def _located(error: Exception, template: str) -> InputError:
+    if isinstance(error, TemplateSyntaxError):
+        return InputError(f"templates/{error.name}:{error.lineno}: {error.message}")
+    where, cause = f"{template}:1", str(error)[:_LONGEST_CAUSE] or type(error).__name__
+    if frames := _frames(error):
+        where = f"{frames[-1].filename.rpartition('templates/')[2]}:{frames[-1].lineno}"
+    if isinstance(error, TemplateNotFound):
+        cause = f"there is no template {cause}"
+    elif isinstance(error, MemoryError):
+        cause = OUT_OF_MEMORY
+    is_limit = isinstance(error, MemoryError | TimeoutError | OverflowError | StoppedError)
+    return InputError(f"templates/{where}: {cause}{'. Simplify the template, or delete it.' if is_limit else ''}")
+
+
+def _frames(error: Exception) -> list[traceback.FrameSummary]:
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+
+
+class Templates:
+    def __init__(self, fleet: Mapping[str, str]) -> None:
+        self._fleet, self._seconds, self._bytes = fleet, 0.0, 0
+        self._worker = _worker(frozenset(fleet.items())) if fleet else None
+
+    def render(self, template: str, /, **values: Any) -> str:
+        is_own = template in self._fleet or self._fleet.get(template.partition("/")[0]) == UNREADABLE
+        try:
+            if self._worker and (is_own or _includes_others(template)):
+                text = self._limited(self._worker, template, values)
+            else:
+                text = _built_in(template).render(values)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            if not isinstance(error, StoppedError) and not _frames(error):
+                raise
+            raise _located(error, template) from None
+        return text if not text or text.endswith("\n") else text + "\n"
+
+    def _limited(self, worker: Worker[tuple[str, float]], template: str, values: dict[str, Any]) -> str:
+        text, seconds = worker.call(template, values, cpu_limit.MAX_CPU_SECONDS, seconds=cpu_limit.MAX_CPU_SECONDS)
+        self._seconds += seconds
+        self._bytes += sys.getsizeof(text)
         if self._seconds > MAX_CPU_SECONDS_A_CLUSTER:
-            raise TimeoutError(
+            raise StoppedError(
                 f"the templates ran longer than the limit of {MAX_CPU_SECONDS_A_CLUSTER} CPU seconds in all"
             )
-        return text.decode()
+        if self._bytes > MAX_RENDERED_A_CLUSTER:
+            raise StoppedError(
+                f"the templates render more than the limit of {MAX_RENDERED_A_CLUSTER // 1024**2} MiB in all"
+            )
+        return text
 
     def document(self, template: str, /, **values: Any) -> str:
         """One YAML document, ready to be joined to others."""
