@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from gitopsgen.discovery.answers import Answer, Sighting
@@ -10,9 +10,9 @@ from gitopsgen.discovery.cables import paths_from_cables
 from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.short_paths import without_unused_tiers
 from gitopsgen.formats.names import is_host_name
+from gitopsgen.formats.patterns import search_each
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.options import fill_references
-from gitopsgen.model.sources import CableOptions, Rewrite, SourceOptions
+from gitopsgen.model.sources import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
 
 _ADDRESS = re.compile(r"[0-9.]+")
@@ -55,7 +55,7 @@ class Roster:
 
 def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topology) -> View:
     findings = list(answer.findings)
-    nodes = _nodes_by_host(answer, options.rewrite, roster, findings)
+    nodes = _nodes_by_host(answer, _rewritten(answer.hosts, options), roster, findings)
     sightings: dict[str, Sighting] = {}
     claims: dict[str, str] = {}
     # A host that has the node's very name goes before one that only resembles it.
@@ -75,9 +75,8 @@ def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topol
     return View(without_unused_tiers(sightings, answer.optional_tiers), findings)
 
 
-def _nodes_by_host(answer: Answer, rewrite: Rewrite | None, roster: Roster, findings: list[Finding]) -> dict[str, str]:
+def _nodes_by_host(answer: Answer, names: dict[str, str], roster: Roster, findings: list[Finding]) -> dict[str, str]:
     nodes, unusable = {}, []
-    names = {host: _rewritten(host, rewrite) for host in answer.hosts}
     # Where the sources spell the names, the plainest spelling of a host comes first and stands for the others.
     for host, name in sorted(names.items(), key=lambda item: ("." in item[1], item[1] != item[1].lower(), item)):
         found = roster.find(name)
@@ -99,10 +98,10 @@ def _nodes_by_host(answer: Answer, rewrite: Rewrite | None, roster: Roster, find
     return nodes
 
 
-def _rewritten(host: str, rewrite: Rewrite | None) -> str:
-    if rewrite is None:
-        return host
-    return re.sub(rewrite.match, lambda match: fill_references(match, rewrite.replace), host, count=1)
+def _rewritten(hosts: Collection[str], options: SourceOptions) -> dict[str, str]:
+    rewrite, where = options.rewrite, f"cluster.yaml: source {options.source}: rewrite.match"
+    found = search_each(rewrite.match, rewrite.replace, sorted(hosts), where) if rewrite else {}
+    return {host: "".join(found[host]) if host in found else host for host in hosts}
 
 
 def _short(name: str) -> str:

@@ -18,6 +18,8 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.formats import hostlist, names
+from gitopsgen.formats.patterns import MAX_CHARACTERS, REFERENCE
+from gitopsgen.formats.patterns import fill_references as fill_references
 
 
 class Options(BaseModel):
@@ -65,6 +67,8 @@ def _hostlist(text: str, info: ValidationInfo) -> str:
 
 
 def _regex(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"the pattern is longer than the limit of {MAX_CHARACTERS:,} characters")
     try:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
@@ -117,21 +121,11 @@ Quantity = Annotated[
 ]
 Share = Annotated[float, Field(ge=0, le=1)]
 
-_REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+)|\$)")
-
 
 def check_references(pattern: str, replacement: str) -> None:
     """Refuses a `${1}` or `${name}` in `replacement` that `pattern` does not capture."""
     compiled = re.compile(pattern)
     known = {*compiled.groupindex, *map(str, range(compiled.groups + 1))}
-    for reference in _REFERENCE.finditer(replacement):
+    for reference in REFERENCE.finditer(replacement):
         if reference[0] != "$$" and (reference[1] or reference[2]) not in known:
             raise ValueError(f"{reference[0]} is not a group that {pattern} captures")
-
-
-def fill_references(match: re.Match[str], replacement: str) -> str:
-    def captured(reference: re.Match[str]) -> str:
-        group = reference[1] or reference[2]
-        return "$" if group is None else match[int(group) if group.isdigit() else group] or ""
-
-    return _REFERENCE.sub(captured, replacement)

@@ -4,14 +4,18 @@ import os
 import resource
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from gitopsgen.discovery.ibnetdiscover import MAX_SCANS
-from gitopsgen.formats import cpu_limit, hostlist, text, trees, yaml_events, yaml_input
+from gitopsgen.errors import InputError
+from gitopsgen.formats import cpu_limit, hostlist, patterns, text, trees, worker, yaml_events, yaml_input
 from gitopsgen.outputs import sandbox, templates
+from gitopsgen.reconcile import plan
 from tests.input.samples import FABRIC, declaration
+from tests.support import small_cluster
 from tests.support.racks import model, rack, refusal
 
 CONF_TEMPLATE = "../../templates/slurm/tree.conf.j2"
@@ -19,6 +23,10 @@ MANY = [f"r{rack}x[1-8]n[1-60000]" for rack in range(100)]
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 CHAIN = {f"s{n + 1}": [f"s{n}"] for n in range(5000)}
 CHAIN_CONF = "SwitchName=s0 Nodes=n1\n" + "".join(f"SwitchName={up} Switches={down}\n" for up, (down,) in CHAIN.items())
+BACKTRACKS = r"^(a|aa|\w)*!"
+LONG_NAME = "a" * 60 + "-1"
+DOUBLES = "{% set it = namespace(x='x') %}\n{% for _ in range(99) %}{% set it.x = it.x ~ it.x %}{% endfor %}"
+TOO_HUNGRY = "it needs more memory than the limit of 512 MiB"
 
 
 def reading(source, content):
@@ -31,6 +39,17 @@ def listing(*nodes):
 
 def templated(template):
     return reading("model", model(rack("leaf", "n1"))) | {CONF_TEMPLATE: template}
+
+
+def rewriting(match, replace="x", nodes=LONG_NAME):
+    source = {"source": "model", "file": "input", "rewrite": {"match": match, "replace": replace}}
+    return {"cluster.yaml": declaration(discovery=[source]), "input": model(rack("leaf", nodes))}
+
+
+def for_each_node(template):
+    declared = declaration(discovery=[{"source": "model", "file": "input"}], outputs={"kwok": {}})
+    nodes = model(rack("leaf", "n[1-99]"))
+    return {"cluster.yaml": declared, "input": nodes, "../../templates/kwok/node.yaml.j2": template}
 
 
 # A number stands for a sparse file of that size.
@@ -51,6 +70,17 @@ CASES = {
     "Slurm's depth": (reading("slurm", CHAIN_CONF), "limit of 15"),
     "a template's product": (templated("{{ 'x' * 10**12 }}"), "limit of 1,000,000"),
     "a template's output": (templated("{% for _ in range(99999) %}{{ 'x' * 99999 }}{% endfor %}"), "limit of 64 MiB"),
+    "a template that doubles a text": (templated(DOUBLES), f"tree.conf.j2:2: {TOO_HUNGRY}"),
+    "a template that pads": (templated("{{ 'x'.ljust(10**10) }}"), TOO_HUNGRY),
+    "a template that formats": (templated("{{ '%9999999999d' % 1 }}"), TOO_HUNGRY),
+    "a template that fills a list": (templated("{{ [1] | batch(10**10, 0) | list }}"), TOO_HUNGRY),
+    "a template's small values": (
+        templated("{{ ('ab ' * 99999).replace(' ', ' ab' * 200).split() }}"),
+        TOO_HUNGRY,
+    ),
+    "a template's output for all nodes": (for_each_node("{{ 'x'.ljust(10**7) }}"), "limit of 256 MiB in all"),
+    "a pattern that backtracks": (rewriting(BACKTRACKS), f'limit of 1 CPU second on "{LONG_NAME}"'),
+    "a pattern's length": (rewriting("(a|b)" * 1_000_000), "limit of 50,000"),
 }
 
 
@@ -78,6 +108,49 @@ def test_an_endless_template_is_stopped(fleet, monkeypatch):
     assert "templates/slurm/tree.conf.j2:2: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
 
 
+def test_a_template_is_stopped_in_a_step_that_python_cannot_interrupt(fleet, monkeypatch):
+    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    fleet.put(CONF_TEMPLATE, "{{ ([[0] * 999999] * 999999).count([0] * 999998 + [1]) }}")
+    assert "templates/slurm/tree.conf.j2:1: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
+
+
+def test_an_endless_template_is_stopped_on_any_thread(fleet, monkeypatch):
+    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    small_cluster.declared(fleet)
+    fleet.put(CONF_TEMPLATE, "{% for _ in range(99999) %}{% for _ in range(99999) %}{% endfor %}{% endfor %}")
+    with ThreadPoolExecutor() as pool:
+        (outcome,) = pool.submit(plan, fleet.root).result()
+    assert "it ran longer than the limit" in str(outcome.error)
+
+
+def test_an_endless_rewrite_fails_only_its_own_cluster(fleet, monkeypatch):
+    monkeypatch.setattr(patterns, "MAX_CPU_SECONDS_A_NAME", 0.1)
+    for cluster, match in (("bad", BACKTRACKS), ("good", "a+")):
+        source = {"source": "model", "file": "model.yaml", "rewrite": {"match": match, "replace": "gpu"}}
+        fleet.declare(cluster, discovery=[source])
+        small_cluster.cable(fleet, {"leaf": LONG_NAME}, cluster)
+    said = fleet.run("reconcile", status=1).stderr
+    assert "bad: cluster.yaml: source model: rewrite.match was stopped" in said
+    assert list(fleet.paths("good")) == ["gpu-1"]
+
+
+def test_a_pattern_that_is_slow_on_every_name_is_stopped_and_the_next_one_runs(monkeypatch):
+    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    with pytest.raises(InputError, match=r"here was stopped: it ran longer than the limit of 0\.1 CPU seconds"):
+        patterns.search_each(BACKTRACKS, "x", ["a" * 12] * 100_000, "here")
+    assert patterns.search_each("(b)", "<$1>", ["abc", "x"], "here") == {"abc": ("a", "<b>", "c")}
+
+
+def test_a_template_is_not_run_with_python_files_of_the_fleet(fleet):
+    small_cluster.declared(fleet)
+    fleet.put(CONF_TEMPLATE, "SwitchName=own Nodes=gpu-[01-16]")
+    for module in ("pickle", "jinja2", "gitopsgen"):
+        fleet.write(f"{module}.py", "raise SystemExit(9)")
+    command = [sys.executable, "-P", "-m", "gitopsgen", "reconcile"]
+    subprocess.run(command, cwd=fleet.root, check=True, capture_output=True)
+    assert "SwitchName=own" in fleet.rendered("slurm/topology.conf")
+
+
 def test_a_slow_template_is_stopped_though_each_rendering_ends(fleet, monkeypatch):
     monkeypatch.setattr(templates, "MAX_CPU_SECONDS_A_CLUSTER", 0.05)
     fleet.write("templates/kwok/node.yaml.j2", "{% for _ in range(99999) %}{% endfor %}kind: Node")
@@ -95,11 +168,12 @@ def test_an_endless_block_name_pattern_is_stopped(fleet, monkeypatch, pattern):
 
 def test_the_manual_states_the_limits_that_the_code_has():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
-    sizes = text.MAX_FILE_BYTES, yaml_input.MAX_BYTES, templates.MAX_RENDERED
+    sizes = text.MAX_FILE_BYTES, yaml_input.MAX_BYTES, templates.MAX_RENDERED, worker.MAX_MEMORY
+    sizes += (templates.MAX_RENDERED_A_CLUSTER,)
     counts = (
         *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_A_FILE, yaml_input.MAX_VALUES, yaml_input.MAX_ALIASED_VALUES),
         *(yaml_events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, sandbox.MAX_PRODUCT, cpu_limit.MAX_CPU_SECONDS),
-        templates.MAX_CPU_SECONDS_A_CLUSTER,
+        *(templates.MAX_CPU_SECONDS_A_CLUSTER, patterns.MAX_CHARACTERS, patterns.MAX_CPU_SECONDS_A_NAME),
     )
     stated = [*(f"| {size // 1024**2} MiB " for size in sizes), *(f"| {count:,} " for count in counts)]
     assert [limit for limit in stated if limit not in page] == []
