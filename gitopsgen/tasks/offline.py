@@ -1,11 +1,14 @@
 """`render` and `validate`: what follows from the declaration and the lock, with no source reachable."""
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitopsgen.errors import GitopsgenError, InputError
-from gitopsgen.model.cluster import Cluster
-from gitopsgen.publish.checkout import Checkout, fleet_recipes, generated_files
+from gitopsgen.formats.text import read_text
+from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.tree import UNREADABLE, Files
+from gitopsgen.publish.checkout import Checkout, changes_between, fleet_recipes, generated_files
 from gitopsgen.reconcile import Outcome, Proposal, for_each_cluster, guarded, propose, topology_from
 from gitopsgen.settle import Forget
 from gitopsgen.stack import resolve_stack
@@ -27,12 +30,13 @@ def render_fleet(
     checkout: Checkout, clusters: Iterable[str], *, check: bool, allow_large_change: bool, drop_retired: bool = False
 ) -> list[Outcome]:
     def render_one(cluster: Cluster) -> Outcome:
-        proposal = _propose(cluster, checkout, Forget(retired=drop_retired))
+        on_disk = _on_disk(checkout, cluster.paths)
+        proposal = _propose(cluster, checkout, on_disk, Forget(retired=drop_retired))
         if isinstance(proposal, _Pending):
             return Outcome(cluster.name, notes=proposal.notes)
         outcome = guarded(proposal.plan, allow_large_change or check)
         if not check and not outcome.error:
-            checkout.write(cluster.paths, proposal.files)
+            checkout.work.write(changes_between(on_disk, proposal.files))
         return outcome
 
     with checkout.work.exclusively():
@@ -42,15 +46,16 @@ def render_fleet(
 def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]:
     def validate_one(cluster: Cluster) -> Outcome:
         prefix = f"{cluster.paths.rendered}/"
-        on_disk = {path.removeprefix(prefix): text for path, text in checkout.work.read_folder(prefix[:-1]).items()}
+        on_disk = _on_disk(checkout, cluster.paths)
+        rendered = {path.removeprefix(prefix): text for path, text in on_disk.items() if path.startswith(prefix)}
         problems: list[str] = []
         try:
-            validate(cluster, on_disk)
+            validate(cluster, rendered)
         except GitopsgenError as error:
             problems += error.problems
         # Overrides, profiles and templates show their faults only when they are used.
         try:
-            proposal = _propose(cluster, checkout, Forget())
+            proposal = _propose(cluster, checkout, on_disk, Forget())
         except GitopsgenError as error:
             raise InputError(*dict.fromkeys([*problems, *error.problems])) from None
         if problems:
@@ -63,7 +68,18 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
     return for_each_cluster(checkout, clusters, validate_one)
 
 
-def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal | _Pending:
+def _on_disk(checkout: Checkout, paths: Layout) -> Files:
+    """The work tree forgives CRLF as `core.autocrlf`'s doing. Where Git has it too, Slurm and Argo CD will get it."""
+    files, repository = generated_files(checkout.work, paths), checkout.repository
+    listing = repository.run("ls-files", "--eol", "-z", "--", paths.rendered) if repository else b""
+    for entry in listing.split(b"\0"):
+        path = os.fsdecode(entry.partition(b"\t")[2])
+        if entry.startswith((b"i/crlf", b"i/mixed")) and files.get(path, UNREADABLE) != UNREADABLE:
+            files[path] = read_text(checkout.root / path, path, exact=True)
+    return files
+
+
+def _propose(cluster: Cluster, checkout: Checkout, on_disk: Files, forget: Forget) -> Proposal | _Pending:
     # A stack needs no discovery, so its faults show in the pull request that declares the cluster.
     if stack := resolve_stack(cluster, fleet_recipes(checkout.work)):
         # No Nodes break no rule, but a rule that cannot be read is refused.
@@ -74,4 +90,4 @@ def _propose(cluster: Cluster, checkout: Checkout, forget: Forget) -> Proposal |
     approved = topology_from(lock, cluster.paths)
     if unanswered := [item.key for item in cluster.spec.questions if item.key not in approved.lock.facts]:
         return _Pending(f"`gitopsgen reconcile` must first ask the cluster for {', '.join(unanswered)}")
-    return propose(cluster, checkout.work, approved, None, forget, generated_files(checkout.work, cluster.paths))
+    return propose(cluster, checkout.work, approved, None, forget, on_disk)

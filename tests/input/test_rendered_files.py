@@ -6,21 +6,26 @@ from tests.support.small_cluster import CONF, commit_all, reconciled
 
 
 @pytest.mark.parametrize(
-    ("saved", "status"),
+    "saved",
     [
-        (lambda data: b"\xef\xbb\xbf" + data, 1),
-        (lambda data: data.replace(b"\n", b"\r"), 1),
-        # On disk this may be core.autocrlf's doing, so only the commit shows it.
-        (lambda data: data.replace(b"\n", b"\r\n"), 0),
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r\n", 1),
     ],
-    ids=["BOM", "CR", "CRLF"],
+    ids=["BOM", "CR", "CRLF", "one CRLF"],
 )
-def test_other_bytes_for_the_same_text_are_repaired(fleet, saved, status):
+def test_other_bytes_for_the_same_text_are_repaired(fleet, saved):
     reconciled(fleet)
     clean = (fleet.root / CONF).read_bytes()
     fleet.write(CONF, saved(clean))
     commit_all(fleet)
-    assert ("a BOM or CR line ends" in fleet.run("validate", status=status).stderr) == bool(status)
+    assert "a BOM or CR line ends" in fleet.run("validate", status=1).stderr
+    assert CONF in fleet.run("render", "--check", status=3).stdout
+    fleet.run("render")
+    assert (fleet.root / CONF).read_bytes() == clean
+    fleet.run("validate")
+    fleet.git("restore", ".")
     fleet.run("diff", "HEAD~1", "--exit-code", status=3)
     assert fleet.report("reconcile")["files"]["changed"] == [CONF]
     assert ((fleet.root / CONF).read_bytes(), fleet.git("status", "--porcelain")) == (clean, "")
