@@ -66,7 +66,7 @@ def settle_blocks(
     seats = _kept_seats(old, racks, _elastic_racks(wanted, approved), sizes, drop_retired=drop_retired)
     _seat_new_racks(seats, racks, sizes)
     _grow(seats, racks, sizes)
-    _fill(seats, racks, sizes)
+    _fill(seats, racks, sizes, approved)
     while seats and not (seats[-1].domain or seats[-1].name):
         seats.pop()
     seats = seats or [_Seat()]  # Slurm dies on a file with no block.
@@ -206,8 +206,11 @@ def _free_run(seats: list[_Seat], length: int, alignment: int) -> list[_Seat]:
     return seats[start : start + length]
 
 
-def _fill(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
-    """In a rack of several blocks a node stays in its own, and new ones fill the others evenly and in order."""
+def _fill(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...], approved: Topology) -> None:
+    """In a rack of several blocks a node stays in its own. New ones complete each in turn, and the last takes the rest.
+
+    An even split could leave every block short, so that no job of the base size fits in one.
+    """
     parts = defaultdict(list)
     for seat in seats:
         if seat.rack:
@@ -222,10 +225,10 @@ def _fill(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ..
         for seat in own:
             seat.nodes = [node for node in seat.nodes if node in present]
             present.difference_update(seat.nodes)
-        share, rest = divmod(len(nodes), len(own))
-        waiting = (node for node in nodes if node in present)
-        for part, seat in enumerate(own):
-            seat.nodes += islice(waiting, max(share + (part < rest) - len(seat.nodes), 0))
+        # The lock lists no nodes for a rack of one block. When that is split, those that it had go first, and so stay.
+        waiting = iter(sorted(present, key=lambda node: (node not in approved.places, natural(node))))
+        for seat in own:
+            seat.nodes += waiting if seat is own[-1] else islice(waiting, max(sizes[0] - len(seat.nodes), 0))
             if not seat.nodes and not seat.name:
                 seat.sub_domain, seat.taken = None, False
 

@@ -76,6 +76,37 @@ def test_a_large_domain_is_split_over_one_aligned_run(fleet):
     assert lines(fleet) == ["a=a[1-2]", "padding-2", "b=b[1-2]", "b-2=b[3-4]"]
 
 
+@pytest.mark.parametrize(
+    ("count", "expected"),
+    [
+        (13, ["a=a[1-13]", "padding-2"]),
+        (15, ["a=a[1-9]", "a-2=a[10-15]"]),
+        (20, ["a=a[1-9]", "a-2=a[10-20]"]),
+        (24, ["a=a[1-9]", "a-2=a[10-18]", "a-3=a[19-24]", "padding-4"]),
+    ],
+)
+def test_a_large_domain_fills_its_base_blocks_in_order(fleet, count, expected):
+    settle(fleet, racks(a=count), blockSizes=[9, 18])
+    assert lines(fleet) == expected
+
+
+def test_an_even_split_in_the_lock_stays_and_new_nodes_complete_its_first_block(fleet):
+    settle(fleet, racks(a=15), blockSizes=[9, 18])
+    lock = fleet.root / "clusters/demo/topology.lock.yaml"
+    lock.write_text(lock.read_text().replace("a[1-9]", "a[1-8]").replace("a[10-15]", "a[9-15]"))
+    settle(fleet, racks(a=15), blockSizes=[9, 18])
+    assert lines(fleet) == ["a=a[1-8]", "a-2=a[9-15]"]
+    settle(fleet, racks(a=16), blockSizes=[9, 18])
+    assert lines(fleet) == ["a=a[1-8,16]", "a-2=a[9-15]"]
+
+
+def test_a_domain_that_grows_into_a_second_block_keeps_its_first_nodes_together(fleet):
+    other = rack("leaf", "y[1-8]", "b", "y")
+    settle(fleet, model(rack("leaf", "x[5-8]", "a", "x"), other), blockSizes=[4, 8])
+    settle(fleet, model(rack("leaf", "x[2-8]", "a", "x"), other), blockSizes=[4, 8])
+    assert lines(fleet)[:2] == ["x=x[5-8]", "x-2=x[2-4]"]
+
+
 def test_a_node_stays_in_its_part_of_a_split_domain(fleet):
     settle(fleet, racks(a=8), blockSizes=[4, 8])
     settle(fleet, model(rack("leaf", "a[3-8]", "a")), blockSizes=[4, 8])
