@@ -106,7 +106,7 @@ class ListInventory(InventoryOptions):
 
 
 class SlurmInventory(InventoryOptions, SavedOrRun):
-    """The nodes that `sinfo` lists. With neither `file` nor `command`, it runs `sinfo` here."""
+    """The nodes that Slurm knows. With neither `file` nor `command`, it runs `sinfo` and `scontrol` here."""
 
     source: Literal["slurm"]
     partitions: Texts = Field((), description="Only the nodes of these partitions.")

@@ -71,13 +71,15 @@ def read(options: NebiusSource, context: Context) -> Answer:
     names = _host_names(instances, context.inventory, answer.findings)
     for key, instance in instances.items():
         domain = instance.spec.nvl_instance_group_id or None
-        answer.sightings[names.get(key, key)] = Sighting(instance.root_first[::-1], domain)
+        name = key if key in context.inventory.instances else names.get(key, key)
+        answer.sightings[name] = Sighting(instance.root_first[::-1], domain)
     return aligned_at_root(answer)  # The API promises no length.
 
 
 def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings: list[Finding]) -> dict[str, str]:
     """Only where the inventory does not go by ids: a stranger with a Node's host name must not take its place."""
-    if any(name.startswith("computeinstance-") for name in (*inventory.instances, *(inventory.nodes or ()))):
+    ids = inventory.instances if inventory.kube_nodes else ()  # Slurm may know the ids of only some nodes.
+    if any(name.startswith("computeinstance-") for name in (*ids, *(inventory.nodes or ()))):
         return {}
     names = {key: instance.spec.hostname for key, instance in instances.items() if instance.spec.hostname}
     uses = Counter(name.lower() for name in names.values())

@@ -1,0 +1,49 @@
+"""Inventory `slurm`, against the real slurmctld."""
+
+import os
+import shlex
+
+import pytest
+
+from tests.support.racks import declare, model, rack, reconciled
+from tests.support.slurmctld import release, slurmctld
+
+pytestmark = pytest.mark.real
+
+# sinfo shows none of these five. n7 and n10 end up in no partition.
+HIDDEN = """\
+SuspendProgram=/bin/true
+ResumeProgram=/bin/true
+SuspendTime=600
+NodeName=n[6-7] NodeAddr=127.0.0.1 Port=[21006-21007] State=FUTURE
+NodeName=n[8-9] NodeAddr=127.0.0.1 Port=[21008-21009] State=CLOUD
+NodeName=n10 NodeAddr=127.0.0.1 Port=21010
+PartitionName=later Nodes=n[1-6,8-9] Hidden=YES
+"""
+EVERY_NODE = {f"n{number}" for number in range(1, 11)}
+OVER_SSH = "scontrol -a -o show partitions && scontrol -a --future -o show nodes"
+
+
+@pytest.mark.parametrize(
+    ("options", "nodes"),
+    [
+        ({}, EVERY_NODE),
+        ({"partitions": "later"}, EVERY_NODE - {"n7", "n10"}),
+        ({"command": ["sh", "-c", OVER_SSH]}, EVERY_NODE),
+        ({"command": ["sh", "-c", OVER_SSH.replace(" -o", "")]}, EVERY_NODE),
+    ],
+)
+def test_future_cloud_and_partitionless_nodes_are_listed(fleet, tmp_path, monkeypatch, options, nodes):
+    outputs = {"slurm": {"version": release()}}
+    reconciled(fleet, outputs, model(rack("leaf", "n[1-5]")))
+    with slurmctld(fleet, tmp_path / "slurm", partitions=HIDDEN) as slurm:
+        assert slurm.run("scontrol", "delete", "PartitionName=all").returncode == 0
+        assert slurm.run("sinfo", "--all", "--noheader", "--format=%N").stdout == "n[1-5]\n"
+        for program in ("sinfo", "scontrol"):
+            (tmp_path / program).write_text(f'#!/bin/sh\nexec {shlex.join(slurm.command(program))} "$@"\n')
+            (tmp_path / program).chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+        declare(fleet, outputs, model(rack("leaf", "n[1-12]")), inventory={"source": "slurm", **options})
+        report = fleet.report("reconcile")
+    assert set(fleet.paths()) - {*report["nodes"]["held"]} == nodes
+    assert report["findings"] == []
