@@ -13,6 +13,7 @@ from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.discovery.saved_json import load_saved
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.located import dotted
+from gitopsgen.formats.text import one_line
 from gitopsgen.model.service_options import ServiceOptions
 from gitopsgen.model.sources import Saved
 
@@ -127,6 +128,15 @@ def paged(fetch: Callable[[str | None], tuple[Shape, str | None]], call: str) ->
             )
         tokens.add(token)
     raise DiscoveryError(f"{call}: the list has more pages than the limit of {MOST_PAGES:,}")
+
+
+def by_id(rows: Iterable[tuple[str, str, Shape]]) -> dict[str, Shape]:
+    """A row is its page's name, an id and a value. Pages may overlap, but their order must not choose a value."""
+    found: dict[str, Shape] = {}
+    for where, key, value in rows:
+        if found.setdefault(key, value) != value:
+            raise DiscoveryError(one_line(f"{where}: {key} is listed twice, and the two differ. Get the list again."))
+    return found
 
 
 def saved(options: Saved, context: Context) -> list[Page]:

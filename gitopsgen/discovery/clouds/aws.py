@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_pascal
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.service import TRIES, Page, Wire, ca_bundle, likely_cause, paged, parse, saved, sdk
+from gitopsgen.discovery.service import TRIES, Page, Wire, by_id, ca_bundle, likely_cause, paged, parse, saved, sdk
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
@@ -52,15 +52,16 @@ class _Reply(Wire):
 
 def read(options: AwsSource, context: Context) -> Answer:
     replies = [_whole(page) for page in saved(options, context)] if options.file else _live(options, context)
-    sightings: dict[str, Sighting] = {}
-    for instance in (instance for reply in replies for instance in reply.instances if _is_wanted(instance, options)):
-        domain = instance.capacity_block_id if options.domain == "capacityBlock" else None
-        sighting = Sighting(tuple(reversed(instance.network_nodes or ())), domain or None)
-        if sightings.setdefault(instance.instance_id, sighting) != sighting:
-            where = ", ".join(options.file) or _CALL
-            raise DiscoveryError(one_line(f"{where}: {instance.instance_id} is listed twice, in different places"))
+    where = ", ".join(options.file) or _CALL
+    wanted = (instance for reply in replies for instance in reply.instances if _is_wanted(instance, options))
+    sightings = by_id((where, instance.instance_id, _sighting(instance, options)) for instance in wanted)
     # An instance type with a fourth layer has it at the bottom.
     return aligned_at_root(Answer(sightings))
+
+
+def _sighting(instance: _Instance, options: AwsSource) -> Sighting:
+    domain = instance.capacity_block_id if options.domain == "capacityBlock" else None
+    return Sighting(tuple(reversed(instance.network_nodes or ())), domain or None)
 
 
 def _is_wanted(instance: _Instance, options: AwsSource) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.service import Page, Wire, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.service import Page, Wire, by_id, connect, paged, parse, saved_pages, secret
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import read_text
@@ -61,7 +61,9 @@ def read(options: LambdaSource, context: Context) -> Answer:
         regions, client = _regions(options, context), _Client(options, context)
         lists = (paged(partial(client.fetch, region), f"{_PATH} for {region}") for region in regions)
         listings = [listing for pages in lists for listing in pages]
-    return Answer(completed({row.id: _sighting(row) for listing in listings for row in listing.data or () if row.id}))
+    where = ", ".join(options.file) or _PATH
+    rows = (row for listing in listings for row in listing.data or () if row.id)
+    return Answer(completed(by_id((where, row.id, _sighting(row)) for row in rows)))
 
 
 def _listing(page: Page) -> _Listing:

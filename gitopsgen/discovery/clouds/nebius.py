@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context, Inventory
-from gitopsgen.discovery.service import Page, Wire, paged, parse, saved, sdk
+from gitopsgen.discovery.service import Page, Wire, by_id, paged, parse, saved, sdk
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
@@ -62,11 +62,8 @@ class _Instances(_Wire):
 
 def read(options: NebiusSource, context: Context) -> Answer:
     pages = map(_whole, saved(options, context)) if options.file else _live(options, context)
-    instances: dict[str, _Instance] = {}
-    for instance in (instance for page in pages for instance in page):
-        if instances.setdefault(instance.metadata.id, instance) != instance:
-            where = ", ".join(options.file) or "InstanceService/List"
-            raise DiscoveryError(f"{where}: {instance.metadata.id} is listed twice, and differs. Get the list again.")
+    where = ", ".join(options.file) or "InstanceService/List"
+    instances = by_id((where, instance.metadata.id, instance) for page in pages for instance in page)
     answer = Answer()
     names = _host_names(instances, context.inventory, answer.findings)
     for key, instance in instances.items():

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from urllib.parse import quote
 
-from pydantic import Field
-
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.service import Page, Service, Wire, connect, paged, parse, saved, secret
+from gitopsgen.discovery.service import Page, Service, Wire, by_id, connect, paged, parse, saved, secret
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.experimental_sources import NscaleSource
 from gitopsgen.model.observation import Finding
@@ -37,7 +35,6 @@ class _Named(Wire):
 
 
 class _Host(Wire):
-    ref: str | None = Field(None, alias="infrastructureRef")
     server: _Named | None = None
 
 
@@ -61,35 +58,35 @@ class _Region(Wire):
 
 def read(options: NscaleSource, context: Context) -> Answer:
     call = _radar if options.api == "radar" else _reservations
-    places: dict[str, Sighting] = {}
-    names: dict[str, str] = {}
+    placed: list[tuple[str, str, Sighting]] = []
+    servers: list[tuple[str, _Metadata]] = []
     has_names = False
     # Each kind of reply has its own shape, so saved files need no labels.
     for page in saved(options, context) if options.file else call(options, context):
         if not isinstance(page.body, list):
             for row in parse(_Radar, page).results or ():
                 path = tuple(switch or "" for switch in reversed(row.network_node_path or ()))
-                places[row.instance_id] = Sighting(path, row.block_id or None)
+                placed.append((page.name, row.instance_id, Sighting(path, row.block_id or None)))
             continue
         has_names = True
         if any(isinstance(item, dict) and "metadata" in item for item in page.body):
-            names |= {server.metadata.id: server.metadata.name or "" for server in parse(list[_Named], page)}
+            servers += [(page.name, server.metadata) for server in parse(list[_Named], page)]
         else:
             for server, place in _reserved(parse(list[_Region], page)):
-                places[server.id], names[server.id] = place, server.name or ""
-    places.pop("", None)
+                placed.append((page.name, server.id, place))
+                servers.append((page.name, server))
+    places = by_id((where, instance, place) for where, instance, place in placed if instance)
+    names = by_id((where, server.id, server.name) for where, server in servers if server.id and server.name)
     return _by_name(places, names, context) if has_names else Answer(places)
 
 
 def _reserved(regions: list[_Region]) -> Iterator[tuple[_Metadata, Sighting]]:
     """A host shows in every projection that could use it, with or without its server."""
-    seen = set()
     projections = (projection for region in regions for projection in region.projections or ())
     for pod in (pod for projection in projections for pod in projection.topology or ()):
         for domain in pod.domains or ():
             for host in domain.hosts or ():
-                if host.server and (key := host.ref or host.server.metadata.id) not in seen:
-                    seen.add(key)
+                if host.server:
                     yield host.server.metadata, Sighting((pod.id,) if pod.id else (), domain.id or None)
 
 

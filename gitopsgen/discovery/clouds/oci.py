@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.clouds import oci_metadata
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.service import Page, Service, Wire, json_page, likely_cause, paged, parse
+from gitopsgen.discovery.service import Page, Service, Wire, by_id, json_page, likely_cause, paged, parse
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
@@ -62,11 +62,7 @@ class _Hosts(_Wire):
 
 def read(options: OciSource, context: Context) -> Answer:
     found = _saved(options, context) if options.file else _sightings(_live(options, context), options, "computeHosts")
-    sightings: dict[str, Sighting] = {}
-    for where, name, sighting in found:
-        if sightings.setdefault(name, sighting) != sighting:
-            raise DiscoveryError(f"{where}: {name} is listed twice, in different places. Get the list again.")
-    sightings = completed(sightings)
+    sightings = completed(by_id(found))
     return (
         _under_short_names(sightings) if context.inventory.nodes is None and not options.rewrite else Answer(sightings)
     )

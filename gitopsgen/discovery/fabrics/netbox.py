@@ -8,7 +8,7 @@ from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.fabrics.lists import has_field
 from gitopsgen.discovery.fabrics.wires import End, cabling_of, matches
-from gitopsgen.discovery.service import Page, Service, Wire, connect, paged, parse, saved, secret
+from gitopsgen.discovery.service import Page, Service, Wire, by_id, connect, paged, parse, saved, secret
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
@@ -86,8 +86,8 @@ def read(options: NetboxSource, context: Context) -> Answer:
 
 
 def _rows(pages: list[Page]) -> tuple[dict[int, _Device], list[_Interface]]:
-    devices: dict[int, _Device] = {}
-    interfaces: dict[tuple[int, str], _Interface] = {}
+    device_rows: list[tuple[str, _Device]] = []
+    interface_rows: list[tuple[str, _Interface]] = []
     promises = []
     for page in pages:
         listing = parse(_Listing, Page(page.name, {"results": page.body}) if isinstance(page.body, list) else page)
@@ -95,11 +95,13 @@ def _rows(pages: list[Page]) -> tuple[dict[int, _Device], list[_Interface]]:
         if has_field(rows, "a_terminations"):
             raise DiscoveryError(f"{page.name}: cables end at patch panels. Save /api/dcim/interfaces/ instead.")
         if of_interfaces := has_field(rows, "device"):
-            interfaces |= {(row.device.id, row.name): row for row in parse(list[_Interface], rows)}
+            interface_rows += [(page.name, row) for row in parse(list[_Interface], rows)]
         else:
-            devices |= {row.id: row for row in parse(list[_Device], rows)}
+            device_rows += [(page.name, row) for row in parse(list[_Device], rows)]
         if listing.results:
             promises.append((of_interfaces, listing, page.name))
+    devices = by_id((where, f"device {row.id}", row) for where, row in device_rows)
+    interfaces = by_id((where, f"{row.name} of device {row.device.id}", row) for where, row in interface_rows)
     for of_interfaces, listing, name in promises:
         found = len(interfaces if of_interfaces else devices)
         has_last_page = any(kind == of_interfaces and not other.next for kind, other, _ in promises)
@@ -108,7 +110,7 @@ def _rows(pages: list[Page]) -> tuple[dict[int, _Device], list[_Interface]]:
                 f"{name}: the list is incomplete, with {found:,} of {listing.count or 'more'} rows. If it is saved, "
                 'give every page in "file"; if NetBox was being edited, run again.'
             )
-    return devices, list(interfaces.values())
+    return {device.id: device for device in devices.values()}, list(interfaces.values())
 
 
 def _paths(interfaces: list[_Interface]) -> list[tuple[tuple[_Device, str], tuple[_Device, str]]]:

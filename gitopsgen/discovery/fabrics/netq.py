@@ -13,7 +13,7 @@ from gitopsgen.discovery.fabrics import nmx
 from gitopsgen.discovery.fabrics.lists import has_field
 from gitopsgen.discovery.fabrics.wires import End, Wires, cabling_of, without_default_names
 from gitopsgen.discovery.join import Roster
-from gitopsgen.discovery.service import Page, Wire, connect, parse, saved, secret
+from gitopsgen.discovery.service import Page, Wire, by_id, connect, parse, saved, secret
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.fabric_sources import NetqSource
@@ -139,7 +139,7 @@ def _chosen(offered: list[_Premises], wanted: tuple[str, ...]) -> list[_Premises
 
 def _wires(premises: str, page: Page, findings: list[Finding]) -> Wires:
     [graph] = parse(_Reply, page)
-    devices = {device.id: device for tier in graph.nodes for device in tier.compounded_nodes or ()}
+    devices = by_id((page.name, device.id, device) for tier in graph.nodes for device in tier.compounded_nodes or ())
     repeats = Counter(device.name for device in devices.values())
 
     def end(device: _Device, ports: dict[str, str | None]) -> End:

@@ -7,7 +7,7 @@ from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.fabrics.lists import basic_credentials, has_field, until_empty
 from gitopsgen.discovery.fabrics.wires import End, cabling_of
-from gitopsgen.discovery.service import Page, Wire, connect, parse, saved, secret
+from gitopsgen.discovery.service import Page, Wire, by_id, connect, parse, saved, secret
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.fabric_sources import UfmSource
 
@@ -43,17 +43,20 @@ class _System(Wire):
 
 def read(options: UfmSource, context: Context) -> Answer:
     pages = [_unwrapped(page) for page in saved(options, context)] if options.file else _fetched(options, context)
-    systems, links = dict[str, _System](), []
+    listed, links = [], []
     for page in pages:
         if has_field(page, "guid"):
-            systems |= {_guid(system.guid): system for system in parse(list[_System], page)}
+            listed += [(page.name, system) for system in parse(list[_System], page)]
         else:
             links += [(page.name, link) for link in parse(list[_Link], page)]
+    systems = by_id(
+        (where, _guid(row.guid), ((row.type or "").lower(), row.system_name or "")) for where, row in listed
+    )
     if not links:
         raise DiscoveryError(f"{pages[0].name}: UFM lists no link. The cables come from /resources/links; check that.")
 
     # One port that is labelled as a switch's settles it for the system's other ports, whatever their labels.
-    sides = (side for _, link in links for side in link.sides)
+    sides = sorted(side for _, link in links for side in link.sides)
     switches = {guid: found[1] for guid, _, said in sides if (found := _SWITCH_PORT.fullmatch(said))}
     wires, unnamed = [], set()
     for where, link in links:
@@ -67,11 +70,10 @@ def read(options: UfmSource, context: Context) -> Answer:
 
 
 def _end(
-    guid: str, port: str, description: str, systems: dict[str, _System], switches: dict[str, str], where: str
+    guid: str, port: str, description: str, systems: dict[str, tuple[str, str]], switches: dict[str, str], where: str
 ) -> End | None:
     """None for what is neither a host nor a switch. A GUID is the system's, so all adapters of a host share one."""
-    system = systems.get(guid) or _System(guid=guid)
-    kind, name = (system.type or "").lower(), system.system_name or ""
+    kind, name = systems.get(guid, ("", ""))
     if descriptions.is_aggregation_node(f"{description} {name}") or kind in ("gateway", "router"):
         return None
     if not description and not kind:
