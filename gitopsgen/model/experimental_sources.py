@@ -21,7 +21,7 @@ class NscaleSource(ServiceOptions):
     organization: Text | None = Field(None, description="The organization's id.")
     regions: Texts = Field((), description="Region ids. Radar needs one or more; Reservation's default is all.")
     token_env: Variable = Field("NSCALE_TOKEN", description="The variable that holds the bearer token.")
-    instance_api_url: Url | None = Field(None, description="The API that names Radar's instances, without `/api/v2`.")
+    instance_api_url: Url | None = Field(None, description="The API that names Radar's instances.")
     names_from: Literal["instances", "placements"] = Field("instances", description="Which list there has the names.")
 
     @model_validator(mode="after")
@@ -39,10 +39,14 @@ class LambdaSource(ServiceOptions):
     regions: Texts = Field((), description="Default: the `topology.kubernetes.io/region` labels of the Nodes.")
     token_env: Variable = Field("LAMBDA_API_KEY", description="The variable that holds the API key.")
     identity_lrn: Text | None = Field(
-        None, description="Exchange a JWT for this identity's key. Default with no API key: `$LAMBDA_IDENTITY_LRN`."
+        None,
+        description="Exchange a JWT for this identity's key. "
+        "Default with no API key: `$LAMBDA_IDENTITY_LRN`, then `$LAMBDA_ROLE_LRN`.",
     )
     identity_token_env: Variable | None = Field(
-        None, description="The variable that holds the JWT. Default: the file `$LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE`."
+        None,
+        description="The variable that holds the JWT. "
+        "Default: the file `$LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE`, then the one that Lambda mounts in a pod.",
     )
 
     @model_validator(mode="after")

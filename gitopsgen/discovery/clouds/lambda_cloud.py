@@ -18,6 +18,9 @@ _URL = "https://cloud.lambda.ai"
 _PATH = "/api/v1/topology/instance"
 _REGION_LABEL = "topology.kubernetes.io/region"
 _JWT_FILE = "LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE"
+# Where Lambda's webhook mounts the JWT. Its older releases name the identity in the second variable.
+_USUAL_JWT_FILE = "/var/run/secrets/lambda.ai/serviceaccount/token"
+_IDENTITY_VARIABLES = ("LAMBDA_IDENTITY_LRN", "LAMBDA_ROLE_LRN")
 _REFUSED = (
     "Lambda gives no reason for refusing credentials. Check the identity, that it trusts the JWT's issuer and subject, "
     'and that the JWT is fresh and has the audience "lambda-workload-identity".'
@@ -92,7 +95,8 @@ class _Client:
     def __init__(self, options: LambdaSource, context: Context) -> None:
         self._options, self._context = options, context
         has_key = os.environ.get(options.token_env, "").strip()
-        self._identity = options.identity_lrn or ("" if has_key else os.environ.get("LAMBDA_IDENTITY_LRN", "").strip())
+        injected = (os.environ.get(variable, "").strip() for variable in _IDENTITY_VARIABLES)
+        self._identity = options.identity_lrn or ("" if has_key else next(filter(None, injected), ""))
         self._key = self._exchange() if self._identity else secret(options.token_env)
 
     def fetch(self, region: str, token: str | None) -> tuple[_Listing, str | None]:
@@ -122,8 +126,10 @@ class _Client:
         """Read for each exchange, since the kubelet replaces the file."""
         if self._options.identity_token_env:
             return secret(self._options.identity_token_env)
+        given = os.environ.get(_JWT_FILE, "").strip()
+        # Messages show the variable: its value may be the JWT itself, put there by mistake.
+        name = f"the file in ${_JWT_FILE}" if given else f'{_USUAL_JWT_FILE} (set ${_JWT_FILE} or "identityTokenEnv")'
         try:
-            # Messages show the variable: its value may be the JWT itself, put there by mistake.
-            return read_text(Path(secret(_JWT_FILE)), f"the file in ${_JWT_FILE}").strip()
+            return read_text(Path(given or _USUAL_JWT_FILE), name).strip()
         except InputError as error:
             raise DiscoveryError(*error.problems) from None

@@ -1,5 +1,6 @@
 """Nscale (experimental): Radar's paths under the instance API's names, or the Reservation API's pods."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -113,7 +114,7 @@ def _radar(options: NscaleSource, context: Context) -> Iterator[Page]:
         with _connect(options, context, {"X-Organization": organization, "X-Region": region}) as service:
             yield from _radar_pages(service)
         if options.instance_api_url:
-            with _connect(options.model_copy(update={"url": options.instance_api_url}), context, {}) as service:
+            with _connect(_above_api(options, options.instance_api_url), context, {}) as service:
                 yield from _name_pages(service, options, {"organizationID": organization, "regionID": region})
 
 
@@ -143,11 +144,16 @@ def _name_pages(service: Service, options: NscaleSource, query: dict[str, str]) 
 
 def _reservations(options: NscaleSource, context: Context) -> list[Page]:
     path = f"/api/v2/organizations/{quote(options.organization or '', safe='')}/topology"
-    with _connect(options, context, {}) as service:
+    with _connect(_above_api(options, options.url or _RESERVATION_URL), context, {}) as service:
         return [service.get(path, {"regionID": region}) for region in options.regions] or [service.get(path)]
+
+
+def _above_api(options: NscaleSource, url: str) -> NscaleSource:
+    """Our paths begin with /api/v2. Topograph's begin with /v2, so its address ends in /api."""
+    return options.model_copy(update={"url": re.sub(r"(?<!/)/api(/v2)?/?$", "", url)})
 
 
 def _connect(options: NscaleSource, context: Context, headers: dict[str, str]) -> AbstractContextManager[Service]:
     token = secret(options.token_env)
     headers = {"Authorization": f"Bearer {token}", **headers}
-    return connect(options, context, _RESERVATION_URL, headers=headers, secrets=[token])
+    return connect(options, context, headers=headers, secrets=[token])

@@ -175,7 +175,8 @@ def _fetched(options: NetboxSource, context: Context) -> list[Page]:
     pages = []
     with connect(root, context, headers=headers, secrets=[token], permission=_PERMISSION) as service:
         for site in [{"site": site} for site in options.sites] or [{}]:
-            pages += _list(service, "devices", _Device, site)
+            # NetBox works out each device's config context unless told not to, which is slow on a large site.
+            pages += _list(service, "devices", _Device, site | {"exclude": "config_context"})
             pages += _list(service, "interfaces", _Interface, site | {"connected": "true"})
     return pages
 

@@ -66,3 +66,17 @@ def test_a_pod_with_an_injected_identity_needs_no_key(fleet, monkeypatch, tmp_pa
         assert "source lambda: the file in $LAMBDA_WORKLOAD" in fleet.run("plan", status=1).stderr
         (tmp_path / "jwt").write_text(f"{SECRET}\n")
         assert fleet.report("plan")["placed"] == 8
+
+
+@pytest.mark.parametrize(("current", "older"), [("", IDENTITY), (IDENTITY, "lrn:iam:identity:another")])
+def test_an_older_webhooks_variable_and_the_usual_token_file_are_enough(fleet, monkeypatch, tmp_path, current, older):
+    monkeypatch.delenv("LAMBDA_API_KEY")
+    monkeypatch.delenv("LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE", raising=False)
+    monkeypatch.setenv("LAMBDA_IDENTITY_LRN", current)
+    monkeypatch.setenv("LAMBDA_ROLE_LRN", older)
+    monkeypatch.setattr("gitopsgen.discovery.clouds.lambda_cloud._USUAL_JWT_FILE", str(tmp_path / "token"))
+    with LambdaExchange().serving() as stand_in:
+        declare(fleet, stand_in, Lambda.options(stand_in, None))
+        assert "token (set $LAMBDA_WORKLOAD" in fleet.run("plan", status=1).stderr
+        (tmp_path / "token").write_text(SECRET)
+        assert fleet.report("plan")["placed"] == 8

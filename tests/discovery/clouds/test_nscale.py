@@ -1,4 +1,6 @@
-from tests.support.services import HOSTS
+import pytest
+
+from tests.support.services import HOSTS, SECRET
 from tests.support.services.nscale import NscaleRadar, NscaleReservation, server
 
 RADAR = {"results": NscaleRadar().rows()}
@@ -37,3 +39,14 @@ def test_a_host_in_two_projections_counts_once_under_ids_not_display_names(fleet
 def test_a_live_source_names_every_missing_key(fleet):
     fleet.declare(discovery=[{"source": "nscale"}])
     assert '"organization" and "url" and "regions"' in fleet.run("validate", status=1).stderr
+
+
+@pytest.mark.parametrize("ending", ["/api", "/api/", "/api/v2"])
+@pytest.mark.parametrize(("kind", "key"), [(NscaleRadar, "instanceApiUrl"), (NscaleReservation, "url")])
+def test_an_address_may_end_in_api_as_topographs_does(fleet, monkeypatch, kind, key, ending):
+    monkeypatch.setenv("NSCALE_TOKEN", SECRET)
+    with kind().serving() as stand_in:
+        options = stand_in.options(None)
+        fleet.declare(discovery=[{"source": "nscale", **options, key: options[key] + ending}])
+        fleet.run("reconcile")
+    assert sorted(fleet.paths()) == [host.name for host in HOSTS]

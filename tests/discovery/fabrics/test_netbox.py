@@ -79,3 +79,10 @@ def test_a_token_of_the_older_kind_works(fleet, live, monkeypatch):
     monkeypatch.setenv("OLD_TOKEN", SECRET)
     fleet.run("reconcile")
     assert fleet.paths() == PATHS
+
+
+def test_every_page_of_devices_is_asked_for_without_config_contexts(fleet, live):
+    stand_in = live(Netbox())
+    fleet.run("plan")
+    asked = [request.query.get("exclude") for request in stand_in.requests if "devices" in request.path]
+    assert asked == ["config_context"] * 3
