@@ -98,4 +98,5 @@ def _mismatch(answer: Answer, inventory: Inventory) -> str:
     return (
         f"places no node of the inventory: it names {theirs}, ... and the inventory {', '.join(inventory.nodes[:3])}, "
         '... If these are the same hosts, give the source a "rewrite" rule.'
+        + ("" if inventory.kube_nodes else ' For instance ids, give the inventory "instancesFrom".')
     )

@@ -88,7 +88,22 @@ class DiscoveredInventory(InventoryOptions):
     source: Literal["discovered"] = "discovered"
 
 
-class ListInventory(InventoryOptions):
+class InstancesFrom(SavedOrRun):
+    """Lines that each have a node's name and its cloud instance's id, in either order."""
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not self.file and not self.command:
+            raise ValueError('give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"')
+        return self
+
+
+class InstanceOptions(InventoryOptions):
+    instances: dict[Text, Text] = Field({}, description="The node that each cloud instance is, by the instance's id.")
+    instances_from: InstancesFrom | None = Field(None, description="The same, from a file or a command.")
+
+
+class ListInventory(InstanceOptions):
     """The nodes written here."""
 
     source: Literal["list"]
@@ -105,7 +120,7 @@ class ListInventory(InventoryOptions):
         return self
 
 
-class SlurmInventory(InventoryOptions, SavedOrRun):
+class SlurmInventory(InstanceOptions, SavedOrRun):
     """The nodes that Slurm knows. With neither `file` nor `command`, it runs `sinfo` and `scontrol` here."""
 
     source: Literal["slurm"]

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.sources import Saved
+from gitopsgen.model.sources import InstanceOptions, Saved
 
 
 class InputFiles:
@@ -14,7 +14,9 @@ class InputFiles:
 
     def __init__(self, cluster: Cluster, root: Path) -> None:
         folder = root / cluster.paths.folder
-        readers = (cluster.spec.inventory, *cluster.spec.discovery)
+        inventory = cluster.spec.inventory
+        instances = inventory.instances_from if isinstance(inventory, InstanceOptions) else None
+        readers = (inventory, instances, *cluster.spec.discovery)
         named = [file for options in readers if isinstance(options, Saved) for file in options.input_files]
         # Git knows a link and the file that it leads to under different names.
         paths = {

@@ -14,7 +14,7 @@ from gitopsgen.tasks.topograph_engines import DOMAIN_SOURCE, ENGINES, Engine
 from gitopsgen.tasks.topograph_providers import PROVIDERS, Provider, label_source, sources
 from gitopsgen.tasks.topograph_settings import ENGINE, PROVIDER, Entry, Key, Settings
 
-_NO_JOIN = "this API gives instance ids, so outside Kubernetes it places only nodes that are named after theirs"
+_INSTANCES = 'save a line such as "gpu-1: INSTANCE-ID" for each node here, or give a `command` that prints them'
 
 
 class Row(NamedTuple):
@@ -76,8 +76,8 @@ def _spec(settings: Settings) -> dict[str, Any]:
         discovery = [label_source(label), *others]
     reads_labels = any(item["source"].value == "nodeLabels" for item in discovery)
     inventory = _inventory(settings, provider, engine, reads_labels)
-    if not provider.has_names and inventory["source"].value in ("slurm", "list"):
-        discovery[0]["source"] = Entry(provider.source, todo=_NO_JOIN)
+    if not provider.has_names and inventory["source"].value == "slurm":
+        inventory["instancesFrom"] = {"file": Entry("instances.txt", todo=_INSTANCES)}
     inventory["source"] = inventory["source"]._replace(todo=engine_todo)
     return {"inventory": inventory, "discovery": discovery, "outputs": {engine.output: options}}
 
@@ -104,16 +104,17 @@ def _inventory(settings: Settings, provider: Provider, engine: Engine, reads_lab
             selector = settings.take_all(PROVIDER, "nodeSelector")
         return {"source": Entry("kubernetes"), **selector}
     names: list[Any] = []
+    ids: dict[str, Any] = {}
     for index in settings.indexes("nodes"):
         instances = settings.section("nodes", index, "instances")
+        settings.take("nodes", index, "instances")
         names += instances.values()
-        if all(instance == node for instance, node in instances.items()):
-            settings.take("nodes", index, "instances")
-        else:
-            reason = "the node names are imported, but not the instance ids; instances join to nodes by name"
-            settings.leave(("nodes", index, "instances"), reason)
+        ids |= {instance: node for instance, node in instances.items() if instance != node}
     if names:
-        return {"source": Entry("list"), "nodes": Entry(names, settings.where("nodes"))}
+        listed = {"nodes": names, "instances": ids}
+        return {"source": Entry("list")} | {
+            key: Entry(value, settings.where("nodes")) for key, value in listed.items() if value
+        }
     # A model brings its own nodes, which no Slurm knows.
     return {"source": Entry("discovered" if provider.source == "model" else engine.inventory)}
 

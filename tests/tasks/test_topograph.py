@@ -127,8 +127,8 @@ def test_an_assumed_value_is_marked_and_reported_with_its_line(fleet):
 
 def test_a_requests_nodes_are_the_inventory(fleet):
     nodes = [{"instances": {"g1": "g1"}}, {"instances": {"i-2": "g2"}}]
-    assert left(run(fleet, engine("slurm") | {"nodes": nodes})) == ["nodes[1].instances"]
-    assert spec(fleet)["inventory"] == {"source": "list", "nodes": ["g1", "g2"]}
+    assert left(run(fleet, engine("slurm") | {"nodes": nodes})) == []
+    assert spec(fleet)["inventory"] == {"source": "list", "nodes": ["g1", "g2"], "instances": {"i-2": "g2"}}
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,14 @@ def test_a_requests_regions_go_to_the_source(fleet):
     nodes = [{"region": region, "instances": {f"i-{region}": region}} for region in ("us-east-1", "eu-west-1")]
     result = run(fleet, settings("aws", engine="slurm") | {"nodes": nodes})
     assert spec(fleet)["discovery"] == [{"source": "aws", "regions": ["us-east-1", "eu-west-1"]}]
-    assert left(result) == ["nodes[0].instances", "nodes[1].instances"]
-    assert "TODO: this API gives instance ids" in result.stderr
+    assert left(result) == []
+    assert spec(fleet)["inventory"]["instances"] == {"i-us-east-1": "us-east-1", "i-eu-west-1": "eu-west-1"}
+
+
+@pytest.mark.parametrize("provider", ["aws", "oci"])
+def test_a_slurm_site_is_asked_for_the_instance_ids_that_topograph_collected(fleet, provider):
+    assert 'TODO: save a line such as "gpu-1: INSTANCE-ID"' in run(fleet, settings(provider, engine="slurm")).stderr
+    assert spec(fleet)["inventory"] == {"source": "slurm", "instancesFrom": {"file": "instances.txt"}}
 
 
 @pytest.mark.parametrize(("provider", "trimmed"), [("aws", {"trimTiers": 1}), ("infiniband-bm", {})])

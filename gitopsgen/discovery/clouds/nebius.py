@@ -75,10 +75,11 @@ def read(options: NebiusSource, context: Context) -> Answer:
 
 def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings: list[Finding]) -> dict[str, str]:
     """Only where the inventory does not go by ids: a stranger with a Node's host name must not take its place."""
-    ids = inventory.instances if inventory.kube_nodes else ()  # Slurm may know the ids of only some nodes.
+    ids = inventory.instances if inventory.kube_nodes else ()  # Other inventories may know only some nodes' ids.
     if any(name.startswith("computeinstance-") for name in (*ids, *(inventory.nodes or ()))):
         return {}
-    names = {key: instance.spec.hostname for key, instance in instances.items() if instance.spec.hostname}
+    taken = {node.lower() for key, node in inventory.instances.items() if key.startswith("computeinstance-")}
+    names = {key: name for key, item in instances.items() if (name := item.spec.hostname) and name.lower() not in taken}
     uses = Counter(name.lower() for name in names.values())
     for name in sorted(name for name, count in uses.items() if count > 1):
         findings.append(

@@ -73,7 +73,7 @@ def _under_short_names(sightings: dict[str, Sighting]) -> Answer:
     names = {name: f"oci-{name[-_OCID_TAIL:]}" for name in sightings if name.startswith("ocid1.")}
     message = (
         "OCI gives no host names, so these nodes are named after the ends of their OCIDs, which no scheduler knows; "
-        "declare the kubernetes inventory, or use saved instance metadata"
+        'declare the kubernetes inventory or one with "instancesFrom", or use saved instance metadata'
     )
     findings = [Finding("unnamed", message, tuple(sorted(names.values())))] if names else []
     return Answer({names.get(name, name): sighting for name, sighting in sightings.items()}, findings=findings)
