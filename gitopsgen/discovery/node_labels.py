@@ -46,6 +46,7 @@ def _recognised(options: NodeLabelsSource, nodes: Sequence[Node], context: Conte
     written = context.cluster.spec.written_labels
     usable = {name: keys for name, keys in PRESETS.items() if written.isdisjoint(options.over(keys).every)}
     found = [name for name, keys in usable.items() if carried.intersection(keys.tiers) - written]
+    found = found or [name for name, keys in usable.items() if carried.intersection(keys.other_tiers)]
     if len(found) > 1:
         raise DiscoveryError(f'the Nodes have the labels of {" and ".join(found)}. Choose one with "preset".')
     name = found[0] if found else "gpu-clique"
@@ -59,16 +60,36 @@ def _value(node: Node, key: str | None, keys: LabelKeys) -> str:
     return "" if value == keys.none else value
 
 
+def _tier_keys(nodes: Sequence[Node], keys: LabelKeys) -> dict[str, Path]:
+    """The keys that hold each Node's path.
+
+    Where a fabric's two sets of labels differ, a Node that loses the first must be held, not moved to the other names.
+    """
+    chosen = dict.fromkeys((node.name for node in nodes), keys.tiers)
+    if keys.other_tiers:
+        rows = {node.name: (_row(node, keys.tiers, keys), _row(node, keys.other_tiers, keys)) for node in nodes}
+        differing = {other[-1] for first, other in rows.values() if all(first) and all(other) and first != other}
+        for name, (first, other) in rows.items():
+            if not any(first) and other[-1] not in differing:
+                chosen[name] = keys.other_tiers
+    return chosen
+
+
+def _row(node: Node, tiers: Path, keys: LabelKeys) -> Path:
+    return tuple(_value(node, key, keys) for key in tiers)
+
+
 def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[str, Path], dict[str, list[str]]]:
     """The paths that count, and for a tier's key the Nodes whose path does not count for want of it."""
-    rows = {node.name: tuple(_value(node, key, keys) for key in keys.tiers) for node in nodes}
+    tiers = _tier_keys(nodes, keys)
+    rows = {node.name: _row(node, tiers[node.name], keys) for node in nodes}
     rows = {name: _without_top(row) if keys.open_above else row for name, row in rows.items() if any(row)}
     # Where a path may end anywhere, only a neighbour's longer path shows that a label is missing.
     continued = {row[:end] for row in set(rows.values()) for end in range(1, len(row))}
     paths, lacking = {}, defaultdict(list)
     for node in (node for node in nodes if node.name in rows):
         row = rows[node.name]
-        needed = keys.tiers[keys.optional_below : len(row) + (row in continued)]
+        needed = tiers[node.name][keys.optional_below : len(row) + (row in continued)]
         if not skip and (key := next((key for key in needed if not node.labels.get(key)), None)):
             lacking[key].append(node.name)
         else:
@@ -102,6 +123,8 @@ def _findings(
             'if that tier does not exist there, set "missingTier: skip"'
         )
         yield Finding("unmatched" if places_nothing else "missing-label", message, tuple(nodes))
-    if sightings and places_nothing and not lacking:
-        wanted = " or ".join(filter(None, (*keys.tiers[keys.optional_below :][:1], keys.domain)))
-        yield Finding("unmatched", f"source nodeLabels finds no Node with a value for {wanted}")
+    if sightings and not lacking and not any(seen.path for seen in sightings.values()):
+        closest = [*keys.tiers[keys.optional_below :][:1], *keys.other_tiers[:1]]
+        if wanted := " or ".join(filter(None, [*closest, keys.domain] if places_nothing else closest)):
+            kind = "unmatched" if places_nothing else "missing-label"
+            yield Finding(kind, f"source nodeLabels finds no Node with a value for {wanted}")

@@ -22,10 +22,12 @@ class LabelKeys:
     """What the platform writes where it has no id."""
     repeats_at_top: bool = False
     """Whether a node that does not know its top tier repeats the one below."""
+    other_tiers: tuple[str, ...] = ()
+    """The same tiers under other keys, for a Node that has none of `tiers`."""
 
     @property
     def every(self) -> tuple[str, ...]:
-        return (*self.tiers, *filter(None, (self.domain, self.sub_domain)))
+        return (*self.tiers, *self.other_tiers, *filter(None, (self.domain, self.sub_domain)))
 
 
 def _under(prefix: str, *names: str) -> tuple[str, ...]:
@@ -47,8 +49,11 @@ PRESETS = {
         none="no-imds-data",
         repeats_at_top=True,
     ),
+    # RoCE Nodes have only the backend labels. InfiniBand Nodes have both, and locks hold the names that the first gave.
     "coreweave": LabelKeys(
-        _under("ib.coreweave.cloud/", "leafgroup", "superpod", "fabric"), "ds.coreweave.com/nvlink.domain"
+        _under("ib.coreweave.cloud/", "leafgroup", "superpod", "fabric"),
+        "ds.coreweave.com/nvlink.domain",
+        other_tiers=_under("backend.coreweave.cloud/", "leafgroup", "superpod", "fabric"),
     ),
     "nebius": LabelKeys(
         _under("topology.nebius.com/", "tier-0", "tier-1", "tier-2", "gpu-cluster-id"),

@@ -14,15 +14,14 @@ LAYER = "topology.k8s.aws/network-node-layer-{}".format
 TIER = "fabric.topograph.run/tier-{}".format
 OKE = [f"oci.oraclecloud.com/rdma.{name}_id" for name in ("local_block", "network_block", "hpc_island")]
 NEBIUS = [f"topology.nebius.com/{name}" for name in ("tier-0", "tier-1", "tier-2", "gpu-cluster-id")]
+COREWEAVE_IB = [f"ib.coreweave.cloud/{name}" for name in ("leafgroup", "superpod", "fabric")]
+COREWEAVE_BACKEND = [key.replace("ib.", "backend.") for key in COREWEAVE_IB]
 PLATFORMS = [
     ("eks", [LAYER(3), LAYER(2), LAYER(1)], "topology.k8s.aws/ultraserver-id"),
     ("gke", ["cloud.google.com/gce-topology-subblock", "cloud.google.com/gce-topology-block"], None),
     ("oke", OKE, "oci.oraclecloud.com/host.gpu_memory_fabric_id"),
-    (
-        "coreweave",
-        [f"ib.coreweave.cloud/{name}" for name in ("leafgroup", "superpod", "fabric")],
-        "ds.coreweave.com/nvlink.domain",
-    ),
+    ("coreweave", COREWEAVE_IB, "ds.coreweave.com/nvlink.domain"),
+    ("coreweave", COREWEAVE_BACKEND, "ds.coreweave.com/nvlink.domain"),
     ("nebius", NEBIUS, "topology.nebius.com/nvl-instance-group-id"),
     ("nebius", NEBIUS[1:], None),
     ("crusoe", ["crusoe.ai/pod.id", "crusoe.ai/ib.partition.id"], CLIQUE),
@@ -52,10 +51,29 @@ def test_every_preset_is_offered_and_tested():
 def test_a_preset_reads_its_platforms_labels_closest_first(fleet, preset, tiers, domain, named):
     path = tuple("abcd"[: len(tiers)])
     label(fleet, [*tiers, domain or "other"], n1=" ".join([*path, "nvl"]))
-    declare(fleet, preset=preset if named else None)
+    declare(fleet, {"graph": {}}, preset=preset if named else None)
     fleet.run("reconcile")
     place = fleet.topology().places["n1"]
     assert (place.path, place.domain) == (path, domain and "nvl")
+
+
+def test_coreweaves_infiniband_nodes_keep_their_names_beside_roce_nodes(fleet):
+    keys = [*COREWEAVE_IB, *COREWEAVE_BACKEND]
+    label(fleet, keys, ib1="a b c x y z", ib2="a b c x y z", roce1="- - - d e f", roce2="- - - d - f")
+    declare(fleet)
+    [finding] = fleet.report("reconcile")["findings"]
+    assert fleet.paths() == {"ib1": ("a", "b", "c"), "ib2": ("a", "b", "c"), "roce1": ("d", "e", "f")}
+    assert finding["nodes"] == ["roce2"]
+    assert "no backend.coreweave.cloud/superpod" in finding["message"]
+    label(fleet, keys, ib1="a b c x y z", ib2="- - - x y z", roce1="- - - d e f", roce2="- - - d - f")
+    report = fleet.report("reconcile")
+    assert (report["changed"], report["nodes"]["held"]) == (False, ["ib2"])
+
+
+def test_a_preset_that_finds_only_domains_names_the_tier_label_that_it_misses(fleet):
+    label(fleet, [CLIQUE], n1="x.1")
+    declare(fleet, {"nfd": {}}, preset="crusoe")
+    assert "finds no Node with a value for crusoe.ai/pod.id" in fleet.run("reconcile").stdout
 
 
 def test_labels_of_two_platforms_need_a_preset(fleet):
@@ -151,7 +169,9 @@ def test_nodes_are_listed_once_whatever_the_inventory(fleet, monkeypatch, invent
         server.lists["/api/v1/nodes"] = [node(name, {CLIQUE: "x.1"}) for name in ("n1", "n2")]
         fleet.put("kubeconfig", kubeconfig(server.url))
         monkeypatch.setenv("KUBECONFIG", str(fleet.root / "clusters/demo/kubeconfig"))
-        fleet.declare(inventory=inventory, discovery=[{"source": "nodeLabels", "preset": "gpu-clique"}])
+        fleet.declare(
+            inventory=inventory, discovery=[{"source": "nodeLabels", "preset": "gpu-clique"}], outputs={"nfd": {}}
+        )
         assert (fleet.report("reconcile")["placed"], len(server.requests)) == (2, 1)
 
 
