@@ -19,6 +19,7 @@ def slurm_names(question: Question, options: KubernetesInventory, context: Conte
         pod
         for pod in _list_pods(question, options, context)
         if pod.namespace in (None, question.subject) and pod.matches(question.labels)
+        if all(requirement.is_met_by(pod.labels) for requirement in question.requirements)
         if pod.node in context.inventory.kube_nodes and not pod.deleted and pod.phase not in ("Succeeded", "Failed")
     ]
     # Of the NodeSets that the output declares, it refuses the unpinned ones itself.

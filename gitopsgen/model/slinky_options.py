@@ -5,18 +5,39 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from gitopsgen.formats.slinky_values import TOPOLOGY_FILES, section
-from gitopsgen.model.options import DnsLabel, GroupName, Labels, ObjectName, Options
-from gitopsgen.model.questions import Question
+from gitopsgen.model.options import DnsLabel, GroupName, LabelKey, Labels, LabelValue, ObjectName, Options
+from gitopsgen.model.questions import Operator, Question, Requirement
 from gitopsgen.model.slinky_chart import Chart
 from gitopsgen.model.slurm_options import PartitionTopology, SlurmFiles, Wanted
 
 OLDEST_SLURM = "25.11"
 
 
+class MatchExpression(Options):
+    """A condition on one label, as in a Kubernetes selector."""
+
+    key: LabelKey = Field(description="The label's key.")
+    operator: Operator = Field(description="A pod that lacks the key meets `NotIn` and `DoesNotExist`.")
+    values: tuple[LabelValue, ...] = Field((), description="For `In` and `NotIn`.")
+
+    @model_validator(mode="after")
+    def _values_suit_the_operator(self) -> Self:
+        if bool(self.values) != (self.operator in ("In", "NotIn")):
+            raise ValueError(f'the operator {self.operator} {"takes no" if self.values else "needs"} "values"')
+        return self
+
+
 class PodSelector(Options):
     """Picks slurmd pods in `namespace`; needs the `kubernetes` inventory."""
 
-    match_labels: Labels = Field(min_length=1, description="The pods have all of these labels.")
+    match_labels: Labels = Field({}, description="The pods have all of these labels.")
+    match_expressions: tuple[MatchExpression, ...] = Field((), description="The pods meet all of these conditions.")
+
+    @model_validator(mode="after")
+    def _selects_something(self) -> Self:
+        if not self.match_labels and not self.match_expressions:
+            raise ValueError('give "matchLabels" or "matchExpressions"; an empty selector would take every pod')
+        return self
 
 
 class SlinkyTopology(PartitionTopology):
@@ -102,4 +123,7 @@ class SlinkyOutput(Chart, SlurmFiles):
         return wanted.question if has_own else self._ask(self.pod_selector)
 
     def _ask(self, selector: PodSelector | None) -> Question | None:
-        return Question("podSelector", self.namespace, selector.match_labels) if selector else None
+        if selector is None:
+            return None
+        requirements = tuple(Requirement(item.key, item.operator, item.values) for item in selector.match_expressions)
+        return Question("podSelector", self.namespace, selector.match_labels, requirements)

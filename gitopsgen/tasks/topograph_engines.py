@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gitopsgen.formats.slinky_values import TOPOLOGY_FILES
-from gitopsgen.tasks.topograph_settings import ENGINE, PLACEHOLDER, Entry, Key, Settings
+from gitopsgen.tasks.topograph_settings import ENGINE, Entry, Key, Settings
 
 DOMAIN_SOURCE = "acceleratorDomainSourceLabel"
 
@@ -20,15 +20,8 @@ def _plugin(settings: Settings, section: Key) -> dict[str, Any]:
 
 
 def _pods(settings: Settings, section: Key) -> dict[str, Any]:
-    key = (*section, "podSelector")
-    labels = settings.take_all(key, "matchLabels").get("matchLabels")
-    if settings.get(*key, "matchExpressions"):
-        settings.leave((*key, "matchExpressions"), "a podSelector takes matchLabels only")
-        # Leaving a condition out would choose more pods, so this one matches none until a person has looked.
-        given = settings.section(*key, "matchLabels")
-        todo = f"replace {PLACEHOLDER} with labels that choose the pods that matchExpressions chose"
-        labels = Entry(given | {PLACEHOLDER: PLACEHOLDER}, settings.where(*key), todo)
-    return {"podSelector": {"matchLabels": labels}} if labels else {}
+    selector = settings.take_all((*section, "podSelector"), "matchLabels", "matchExpressions")
+    return {"podSelector": selector} if selector else {}
 
 
 def _topology(settings: Settings, name: str, has_pods: bool) -> dict[str, Any]:

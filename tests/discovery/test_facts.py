@@ -124,3 +124,36 @@ def test_names_that_move_are_refused_unless_declared_pinned(fleet):
 def test_unclear_pods_are_refused(fleet, pods, inventory, cause):
     with_pods(fleet, *pods, **inventory)
     assert cause in fleet.run("reconcile", status=1).stderr
+
+
+def expression(operator, *values):
+    return {"key": "pool", "operator": operator, "values": list(values)}
+
+
+@pytest.mark.parametrize(
+    ("selector", "key", "chosen"),
+    [
+        ({"matchExpressions": [expression("In", "b", "a")]}, "pool in (a,b)", ["n1", "n2"]),
+        ({"matchExpressions": [expression("NotIn", "a")]}, "pool notin (a)", ["n2", "n3", "n4"]),
+        ({"matchExpressions": [expression("DoesNotExist")]}, "!pool", ["n3"]),
+        (
+            {"matchLabels": SLURMD, "matchExpressions": [expression("NotIn", "a"), expression("Exists")]},
+            "app=slurmd,pool,pool notin (a)",
+            ["n2"],
+        ),
+    ],
+)
+def test_expressions_choose_pods_as_in_kubernetes(fleet, selector, key, chosen):
+    web = pod("d", "n4", {"app": "web", "pool": "c"})
+    with_pods(fleet, pod("a", "n1", {"pool": "a"}), pod("b", "n2", {"pool": "b"}), pod("c", "n3"), web)
+    declare(fleet, {"slinky": {"podSelector": selector}}, RACKS, inventory=KUBERNETES | {"podsFile": "pods.json"})
+    assert list(facts(fleet)[f"podSelector:slurm:{key}"]) == chosen
+
+
+@pytest.mark.parametrize(
+    ("expressions", "cause"),
+    [([], "would take every pod"), ([expression("In")], 'needs "values"'), ([expression("Exists", "a")], "takes no")],
+)
+def test_a_selector_that_is_empty_or_that_kubernetes_would_refuse_is_refused(fleet, expressions, cause):
+    declare(fleet, {"slinky": {"podSelector": {"matchExpressions": expressions}}}, RACKS, inventory=KUBERNETES)
+    assert cause in fleet.run("validate", status=1).stderr

@@ -106,14 +106,12 @@ def test_what_has_no_counterpart_is_listed_in_both_places(fleet):
     assert declaration(fleet).splitlines()[-4:] == said
 
 
-def test_an_expression_never_widens_a_pod_selector(fleet):
-    selector = PODS | {"matchExpressions": [{"key": "gpu", "operator": "Exists"}]}
-    result = run(fleet, engine("slinky", podSelector=selector))
-    assert left(result) == ["engine.params.podSelector.matchExpressions"]
-    assert spec(fleet)["outputs"]["slinky"]["podSelector"]["matchLabels"] == {
-        "app": "slurmd",
-        "replace-me": "replace-me",
-    }
+@pytest.mark.parametrize("labels", [PODS, {}])
+def test_a_pod_selector_keeps_its_expressions(fleet, labels):
+    expressions = [{"key": "gpu", "operator": "Exists"}, {"key": "rack", "operator": "In", "values": ["007", "on"]}]
+    selector = labels | {"matchExpressions": expressions}
+    assert left(run(fleet, engine("slinky", podSelector=selector))) == []
+    assert spec(fleet)["outputs"]["slinky"]["podSelector"] == selector
 
 
 def test_an_assumed_value_is_marked_and_reported_with_its_line(fleet):
