@@ -158,7 +158,8 @@ def propose(
     check_coverage(cluster.spec.guards, approved, settled)
     if stack := resolve_stack(cluster, fleet_recipes(fleet)):
         settled = constrain(stack, settled, approved, observed)
-    rendered = render(cluster, settled.topology, fleet_templates(fleet), stack)
+    rendered, findings = render(cluster, settled.topology, fleet_templates(fleet), stack)
+    settled = replace(settled, findings=(*findings, *settled.findings))
     validate(cluster, rendered)
     files = {cluster.paths.lock: dump_lock(settled.topology.lock)}
     files |= {f"{cluster.paths.rendered}/{path}": text for path, text in rendered.items()}

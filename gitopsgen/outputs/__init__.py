@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from importlib import import_module
+from typing import NamedTuple
 
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.observation import Finding
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.assembly import assemble
+from gitopsgen.outputs.coverage import coverage_findings
+from gitopsgen.outputs.host_names import host_name_problems
 from gitopsgen.outputs.parts import Part
 from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.templates import Templates
@@ -26,15 +30,24 @@ OUTPUTS = {
 }
 
 
+class Rendered(NamedTuple):
+    files: dict[str, str]
+    """Text by path below rendered/."""
+    findings: tuple[Finding, ...]
+
+
 def render(
     cluster: Cluster, topology: Topology, fleet_templates: Mapping[str, str], stack: Stack | None = None
-) -> dict[str, str]:
-    """Text by path below rendered/. `fleet_templates` has the fleet's own, by path below templates/."""
+) -> Rendered:
+    """`fleet_templates` has the fleet's own, by path below templates/."""
     scene = Scene(cluster, topology, Templates(fleet_templates), stack)
-    if problems := list(scene.templates.misnamed()):
+    if problems := [*scene.templates.misnamed(), *host_name_problems(scene)]:
         raise InputError(*problems)
     parts: list[Part] = []
+    findings: list[Finding] = []
     for key, options in cluster.spec.outputs.declared.items():
         if key != "argocd":
-            parts += import_module(f"{__name__}.{OUTPUTS[key]}").render(options, scene)
-    return assemble(parts, scene)
+            own = list(import_module(f"{__name__}.{OUTPUTS[key]}").render(options, scene))
+            findings += coverage_findings(key, own, scene)
+            parts += own
+    return Rendered(assemble(parts, scene), tuple(findings))

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from gitopsgen.model.scheduler_options import HOSTNAME_LABEL, KaiOutput
-from gitopsgen.outputs.levels import levels, versioned
+from gitopsgen.outputs.levels import coverage, levels, versioned
 from gitopsgen.outputs.parts import Manifest, Part
 from gitopsgen.outputs.scene import Scene
 
 
 def render(options: KaiOutput, scene: Scene) -> Iterator[Part]:
     yield Manifest("kai", 0)
-    if keys := levels("kai", options, scene):
+    keys = levels("kai", options, scene)
+    yield coverage(keys, scene)
+    if keys:
         name = versioned(options.name or scene.cluster.name, keys)
         text = scene.templates.document("kai/topology.yaml.j2", name=name, levels=[*keys, HOSTNAME_LABEL])
         yield Manifest("kai", 0, f"topology-{name}", text)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from gitopsgen.model.scheduler_options import HOSTNAME_LABEL, KueueOutput
-from gitopsgen.outputs.levels import levels, versioned
+from gitopsgen.outputs.levels import coverage, levels, versioned
 from gitopsgen.outputs.parts import Manifest, Part
 from gitopsgen.outputs.scene import Scene
 
 
 def render(options: KueueOutput, scene: Scene) -> Iterator[Part]:
     yield Manifest("kueue", 0)
-    if not (keys := levels("kueue", options, scene)):
+    keys = levels("kueue", options, scene)
+    yield coverage(keys, scene)
+    if not keys:
         return
     stem = options.name or scene.cluster.name
     topology = versioned(stem, keys)

@@ -1,5 +1,6 @@
 """The label keys that a Kubernetes scheduler reads as its levels, widest first."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -8,6 +9,8 @@ from gitopsgen.formats.names import digest, object_name
 from gitopsgen.formats.yaml_strict import quote
 from gitopsgen.model.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 from gitopsgen.model.scheduler_options import SchedulerOptions
+from gitopsgen.outputs.coverage import unplaced_gap
+from gitopsgen.outputs.parts import Coverage, Gap
 from gitopsgen.outputs.scene import Scene
 
 Row = Mapping[str, str]
@@ -23,6 +26,23 @@ def levels(output: str, options: SchedulerOptions, scene: Scene) -> tuple[str, .
         where = scene.cluster.where("outputs", output, *(["levels"] if options.levels else []))
         raise InputError(f"{where}: {output} {problem}")
     return keys
+
+
+def coverage(keys: Sequence[str], scene: Scene) -> Coverage:
+    """Schedulers leave out a node that lacks one level's label. Who has a key that the cloud writes is not known."""
+    options = scene.label_options
+    known = {*scene.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
+    by_lack: defaultdict[str | None, list[str]] = defaultdict(list)
+    for node, marks in scene.marks.items():
+        has = {mark.key for mark in marks}
+        by_lack[next((key for key in keys if key in known and key not in has), None)].append(node)
+    placed = by_lack.pop(None, [])
+    remedy = "Name only labels that the nodes have in `levels`."
+    gaps = [
+        Gap(tuple(nodes), f"no source gives a value for the level {key}, so outside its topology", remedy)
+        for key, nodes in by_lack.items()
+    ]
+    return Coverage(placed, [*gaps, unplaced_gap(scene)])
 
 
 def versioned(stem: str, *immutable: object) -> str:

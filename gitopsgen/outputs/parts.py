@@ -1,6 +1,6 @@
 """What outputs return."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from gitopsgen.formats.names import object_name
@@ -31,7 +31,24 @@ class NodePatch(NamedTuple):
     annotations: Mapping[str, str] = {}
 
 
-Part = File | Manifest | NodePatch
+class Gap(NamedTuple):
+    """Nodes that an output has no place for. `remedy` is a sentence, shown if that fails the run."""
+
+    nodes: tuple[str, ...]
+    cause: str
+    remedy: str
+
+
+class Coverage(NamedTuple):
+    """Which nodes an output places. One that yields none places every node that has a path or a domain."""
+
+    placed: Collection[str]
+    gaps: Sequence[Gap]
+    kind: str = "left-out"
+    """Of the findings."""
+
+
+Part = File | Manifest | NodePatch | Coverage
 
 
 def file_of(place: Place) -> str:

@@ -11,12 +11,13 @@ from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.slinky_dynamic import node_specs, skeleton
 from gitopsgen.outputs.slinky_names import under_slurm_names
 from gitopsgen.outputs.slinky_values import chart_values, values_text, with_topology
-from gitopsgen.outputs.slurm_files import topologies, topology_file
+from gitopsgen.outputs.slurm_files import coverage, topologies, topology_file
 
 OUTPUT = "slinky"
 
 
 def render(options: SlinkyOutput, scene: Scene) -> Iterator[Part]:
+    yield coverage(options, scene)
     found = topologies(OUTPUT, options, scene)
     if options.dynamic:
         yield from (NodePatch(node, annotations={SPEC_ANNOTATION: spec}) for node, spec in node_specs(found).items())

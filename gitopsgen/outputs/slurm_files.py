@@ -12,6 +12,7 @@ from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.slurm_members import members, switch_path
 from gitopsgen.model.slurm_options import CONF_TOPOLOGY, SlurmFiles, Wanted
 from gitopsgen.model.topology import Place, Topology
+from gitopsgen.outputs.parts import Coverage, Gap
 from gitopsgen.outputs.scene import Scene
 
 
@@ -38,6 +39,31 @@ def topology_file(found: list[SlurmTopology], options: SlurmFiles, scene: Scene)
     return "topology.conf", text
 
 
+def coverage(options: SlurmFiles, scene: Scene) -> Coverage:
+    """A tree places a node by its path, and blocks by its domain. A flat topology asks for neither."""
+    topology, gaps = scene.topology, []
+    placed, chosen = set[str](), set(topology.excluded)
+    for wanted in (wanted for wanted in options.wanted if wanted.options.kind != "flat"):
+        places, is_tree = members(wanted, topology), wanted.options.kind == "tree"
+        inside = {node for node, place in places.items() if (place.path if is_tree else place.domain)}
+        outside = tuple(node for node in places if node not in inside)
+        if is_tree:
+            cause = f"no source gives a path in a fabric, so under the switch {NO_TOPOLOGY}"
+            cause += f" of {wanted.name}" if options.topologies else ""
+            remedy = "Add a source that knows the fabric."
+            if any(places[node].domain for node in outside):
+                remedy = "Their accelerator domains suit `plugin: topology/block`; a tree needs a source of paths."
+        else:
+            cause, remedy = f"no accelerator domain, so in no block of {wanted.name}", "Add a source that knows them."
+        gaps.append(Gap(outside, cause, remedy))
+        placed |= inside
+        chosen.update(places)
+    if all(wanted.options.kind != "flat" for wanted in options.wanted):
+        others = tuple(node for node in topology.discovered if node not in chosen)
+        gaps.append(Gap(others, "in none of the topologies", "Correct their members, or add a flat topology."))
+    return Coverage(placed, gaps, "slurm")
+
+
 def with_node_names(topology: SlurmTopology, names: Mapping[str, str]) -> SlurmTopology:
     """Under other names for the nodes. One that `names` lacks is left out."""
     units = [replace(unit, nodes=tuple(names[n] for n in unit.nodes if n in names)) for unit in topology.units]
@@ -52,6 +78,11 @@ def _declared(
     if kind == "flat":
         return result
     places = members(wanted, topology)
+    # An elastic pool and dynamic nodes may come back before the next run, so their switches and blocks stay.
+    elastic = scene.cluster.spec.inventory.elastic.declared
+    awaits_nodes = (elastic or options.dynamic) if layout else (elastic and kind == "tree")
+    if not places and not awaits_nodes:
+        return replace(result, kind="flat")
     if kind == "block" and layout:
         result.units, result.block_sizes = _blocks(layout, places, options, topology), layout.block_sizes
     else:

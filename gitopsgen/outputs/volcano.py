@@ -8,8 +8,9 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats.names import digest, natural, object_name
 from gitopsgen.model.outputs import SUB_DOMAIN_LABEL
 from gitopsgen.model.scheduler_options import VolcanoOutput
+from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.levels import levels, straddler
-from gitopsgen.outputs.parts import Manifest, Part
+from gitopsgen.outputs.parts import Coverage, Gap, Manifest, Part
 from gitopsgen.outputs.scene import Mark, Scene
 
 
@@ -20,8 +21,10 @@ def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:
     chains: defaultdict[tuple[Mark, ...], list[str]] = defaultdict(list)
     for node, chain in _chains(keys, scene):
         chains[chain].append(node)
-    if not chains and scene.marks and not scene.cluster.spec.inventory.elastic.declared:
-        raise _refusal(scene, "no node has a group at every level. Give at most one key a tier, widest first.")
+    placed = {node for nodes in chains.values() for node in nodes}
+    others = tuple(node for node in scene.marks if node not in placed)
+    lack = f"no source gives a group at every level ({', '.join(keys)}), so in no HyperNode"
+    yield Coverage(placed, [Gap(others, lack, "Give at most one key a tier, widest first."), unplaced_gap(scene)])
     if cause := straddler(({mark.key: mark.value for mark in chain} for chain in chains), keys):
         raise _refusal(scene, f"{cause}, but a HyperNode has one parent. Reorder the levels, or drop one of the two.")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gitopsgen.formats.names import node_object_name
+from gitopsgen.formats.names import is_dns_subdomain, node_object_name
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
@@ -59,7 +59,8 @@ def _with_released(
     if cluster.spec.outputs.writes_nodes:
         released = {node: shard for node, shard in approved.lock.released.items() if node not in forget.nodes}
         for node in approved.places:
-            if node in lock.nodes or not approved.lock.nodes[node].elastic:
+            may_be_a_node = is_dns_subdomain(node_object_name(node))
+            if may_be_a_node and (node in lock.nodes or not approved.lock.nodes[node].elastic):
                 released[node] = approved.shard(node)
         released = {node: shard for node, shard in released.items() if node not in topology.places}
 

@@ -35,7 +35,9 @@ def settle_layouts(
             key, where = f"{output}/{wanted.name}", cluster.where("outputs", output, *wanted.location)
             old, kind = approved.lock.slurm.get(key), wanted.options.kind
             places = members(wanted, topology)
-            if not places and not elastic and kind != "flat":
+            # A partition or a selector may have no nodes for a while. A typed list that has none is a mistake.
+            vacant = not places and wanted.question is not None and wanted.question.key in topology.lock.facts
+            if not places and not vacant and not elastic and kind != "flat":
                 raise InputError(f"{where}: no node of the cluster is in topology {wanted.name}. Correct or remove it.")
             if old and old.kind != kind and keeps_names:
                 raise InputError(
@@ -44,13 +46,23 @@ def settle_layouts(
                     "--drop-retired if no node holds one."
                 )
             old = old if old and old.kind == kind else None
+            if vacant and not elastic:
+                findings.append(Finding("slurm", f"{where}: no node of the cluster is in topology {wanted.name} now"))
+            # With no layout it is rendered flat. An elastic pool gets one as soon as its shape is known.
+            if vacant and not old and not (elastic and (kind == "tree" or wanted.options.block_sizes)):
+                continue
             if kind == "block":
-                kept = None if forget.names else old
+                kept, may_be_empty = None if forget.names else old, elastic or vacant
                 layout = settle_blocks(
-                    wanted, topology, approved, kept, site, where, drop_retired=forget.retired, may_be_empty=elastic
+                    wanted,
+                    topology,
+                    approved,
+                    kept,
+                    site,
+                    where,
+                    drop_retired=forget.retired,
+                    may_be_empty=may_be_empty,
                 )
-                if loose := tuple(node for node, place in places.items() if not place.domain):
-                    findings.append(Finding("slurm", f"no accelerator domain, so in no block of {wanted.name}", loose))
             else:
                 layout = SlurmLayout(kind, roots=_roots(wanted, options, topology) if kind == "tree" else ())
             if old and keeps_names:

@@ -32,7 +32,7 @@ FORMS = {
 
 
 def declare(fleet, **options):
-    fleet.declare(discovery=[{"source": "nvidiaSmi", **(options or {"file": "smi.txt"})}])
+    fleet.declare(discovery=[{"source": "nvidiaSmi", **(options or {"file": "smi.txt"})}], outputs={"nfd": {}})
 
 
 def domains(fleet):

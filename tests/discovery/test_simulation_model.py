@@ -5,8 +5,11 @@ from tests.support.shared import shared
 DOMAIN, SUB_DOMAIN = "accelerator.topology.test/domain", "accelerator.topology.test/sub-domain"
 
 
-def reconcile(fleet, model, status=0):
-    fleet.declare(discovery=[{"source": "model", "file": "model.yaml"}], outputs={"nfd": {}, "slurm": {}, "kwok": {}})
+def reconcile(fleet, model, status=0, plugin="topology/tree"):
+    fleet.declare(
+        discovery=[{"source": "model", "file": "model.yaml"}],
+        outputs={"nfd": {}, "slurm": {"plugin": plugin}, "kwok": {}},
+    )
     fleet.put("model.yaml", model)
     return fleet.run("reconcile", status=status)
 
@@ -60,7 +63,11 @@ def test_uneven_branches_are_padded_to_one_depth_under_their_real_ancestors(flee
 
 
 def test_without_switches_a_domain_places_a_node(fleet):
-    reconcile(fleet, {"blocks": [{"nodes": ["n[1-2]"], "annotations": {DOMAIN: "nvl"}}, {"nodes": ["bare"]}]})
+    reconcile(
+        fleet,
+        {"blocks": [{"nodes": ["n[1-2]"], "annotations": {DOMAIN: "nvl"}}, {"nodes": ["bare"]}]},
+        plugin="topology/block",
+    )
     assert fleet.topology().places == {"n1": ((), "nvl", None), "n2": ((), "nvl", None)}
     assert fleet.topology().unplaced == ("bare",)
 

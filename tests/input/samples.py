@@ -139,8 +139,16 @@ def among(files, name):
     return Sample(files[name], lambda text, root: proposal(root, files | {name: text}))
 
 
+def outputs_for(kind, text):
+    """A tree of a sample that has only domains would be refused before it is rendered."""
+    only_domains = kind in ("nvidiaSmi", "nodeLabels") or text == BLOCKS
+    return {"slurm": {"plugin": "topology/block"} if only_domains else {}}
+
+
 def source(kind, text, **options):
-    declared = declaration(discovery=[{"source": kind, "file": "input.txt", **options}])
+    declared = declaration(
+        discovery=[{"source": kind, "file": "input.txt", **options}], outputs=outputs_for(kind, text)
+    )
     return among({"cluster.yaml": declared, "input.txt": text}, "input.txt")
 
 
@@ -176,7 +184,7 @@ def _recipe(path):
     def feed(text, _):
         stack = resolve_stack(cluster, {path: text})
         broken_by(stack, {})
-        return render(cluster, Topology(Lock()), {}, stack)
+        return render(cluster, Topology(Lock()), {}, stack).files
 
     return Sample((RECIPES / path).read_text(), feed)
 
@@ -197,6 +205,7 @@ def samples(root):
     labelled = declaration(
         inventory={"source": "kubernetes", "file": "nodes.json"},
         discovery=[{"source": "nodeLabels", "preset": "gpu-clique", "file": "nodes.json"}],
+        outputs={"slurm": {"plugin": "topology/block"}},
     )
     neighbours = json.dumps(json0([("eth0", "leaf-1", 1), ("eth1", "leaf-2", 1)]), indent=1)
     found = {

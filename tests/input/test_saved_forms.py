@@ -5,14 +5,25 @@ import textwrap
 
 import pytest
 
-from tests.input.samples import DECLARATION, FABRIC, MODEL, TOPOLOGIES, TREE, declaration, nodes_json, proposal
+from tests.input.samples import (
+    DECLARATION,
+    FABRIC,
+    MODEL,
+    TOPOLOGIES,
+    TREE,
+    declaration,
+    nodes_json,
+    outputs_for,
+    proposal,
+)
 
 LISTED = {"nodes": ["gpu-[1-8]", "gpu-[001-004]"]}
 
 
 def reading(kind, text, **options):
     source = {"source": kind, "file": "input", **options}
-    return {"cluster.yaml": declaration(inventory=LISTED, discovery=[source]), "input": text}, "input"
+    declared = declaration(inventory=LISTED, discovery=[source], outputs=outputs_for(kind, text))
+    return {"cluster.yaml": declared, "input": text}, "input"
 
 
 MODELLED = {"cluster.yaml": DECLARATION, "model.yaml": MODEL}

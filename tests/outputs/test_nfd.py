@@ -57,11 +57,6 @@ def test_a_label_that_nfd_would_not_set_as_written_is_refused_once(fleet, key, c
     assert "(and 2 more like it)" in message
 
 
-@pytest.mark.parametrize(("host", "cause"), [("n" * 64, "is not a valid value"), ("gpu_1", "a Kubernetes name has")])
-def test_a_host_that_no_feature_can_name_is_refused(fleet, host, cause):
-    assert cause in refusal(fleet, {"nfd": {}}, model(rack("leaf", host)))
-
-
 def test_rules_give_each_node_the_labels_that_its_feature_would(fleet):
     racks = model(rack("a", "N[1-2]", "x", "x1"), rack("a", "n3", "y"), rack("b", "n4"), rack(None, "n5", "z"))
     reconciled(fleet, {"nfd": {}}, racks)
@@ -82,7 +77,6 @@ def test_rules_give_each_node_the_labels_that_its_feature_would(fleet):
         ({"nfd": {"mode": "rules", "groups": True}}, "n1", 'drop "groups"'),
         ({"nfd": {"mode": "rules"}, "nodeLabels": {}}, "n1", "nothing to do"),
         ({"nfd": {"mode": "rules", "fabricLabels": ["rack"]}}, "n1", "NFD would rename"),
-        ({"nfd": {"mode": "rules"}}, "gpu_1", 'no Node can be named "gpu_1"'),
     ],
 )
 def test_rules_that_would_not_work_are_refused(fleet, outputs, host, cause):

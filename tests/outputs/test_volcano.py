@@ -77,7 +77,9 @@ def test_declared_levels_that_do_not_nest_are_refused(fleet):
 
 
 def test_more_cloud_keys_than_tiers_are_refused(fleet):
-    assert "no node has a group at every level" in refusal(fleet, CLOUD, model(rack(None, "n1", "x")))
+    assert "volcano would place no node. n1: no source gives a group at every level" in refusal(
+        fleet, CLOUD, model(rack(None, "n1", "x"))
+    )
 
 
 def test_a_hyper_node_lies_in_its_groups_shard(fleet):

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.support.racks import declare, model, rack, reconciled
+from tests.support.slurm_files import topologies
 from tests.support.slurmctld import release, slurmctld
 
 pytestmark = pytest.mark.real
@@ -47,3 +48,14 @@ def test_future_cloud_and_partitionless_nodes_are_listed(fleet, tmp_path, monkey
         report = fleet.report("reconcile")
     assert set(fleet.paths()) - {*report["nodes"]["held"]} == nodes
     assert report["findings"] == []
+
+
+@pytest.mark.parametrize("command", [["sinfo", "--all", "--format=%N %R"], ["scontrol", "-o", "show", "partitions"]])
+def test_a_partition_with_no_nodes_gets_a_flat_topology(fleet, tmp_path, command):
+    racks = model(rack("leaf", "n[1-2]"))
+    reconciled(fleet, {"slurm": {"version": release()}}, racks)
+    with slurmctld(fleet, tmp_path / "slurm", partitions="PartitionName=spare\n") as slurm:
+        named = {"all": {"partition": "all", "clusterDefault": True}, "spare": {"partition": "spare"}}
+        inventory = {"source": "slurm", "command": [*slurm.command(command[0]), *command[1:]]}
+        reconciled(fleet, {"slurm": {"topologies": named}}, racks, inventory=inventory)
+    assert {name: item.kind for name, item in topologies(fleet).items()} == {"all": "tree", "spare": "flat"}

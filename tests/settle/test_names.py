@@ -42,7 +42,7 @@ def test_a_valid_name_goes_before_one_adapted_into_it(fleet):
 
 
 def test_namesakes_are_told_apart_by_their_parents(fleet):
-    reconcile(fleet, {"a1": "@r1/p0", "b1": "@r2/p0"})
+    reconcile(fleet, {"a1": "@r1/p0", "b1": "@r2/p0"}, outputs={"nfd": {}})
     assert places(fleet) == {"a1": "@r1/r1-p0", "b1": "@r2/r2-p0"}
 
 

@@ -21,7 +21,7 @@ def good(tmp_path_factory):
     fleet = Fleet(tmp_path_factory.mktemp("rules") / "fleet")
     reconciled(fleet, OUTPUTS)
     cluster = parse_cluster((fleet.root / "clusters/demo/cluster.yaml").read_text(), "demo")
-    return cluster, render(cluster, fleet.topology(), {})
+    return cluster, render(cluster, fleet.topology(), {}).files
 
 
 def problems(cluster, files):
