@@ -12,6 +12,8 @@ from gitopsgen.formats.yaml_input import Document, Location, Problem
 
 Model = TypeVar("Model", bound=BaseModel)
 
+# A key that many kinds take, such as `url`, does not say which kind was meant.
+_MOST_OWNERS = 2
 _EXPECTED = {
     "model_type": "a mapping of keys and values",
     "model_attributes_type": "a mapping of keys and values",
@@ -58,8 +60,8 @@ def _problem(detail: ErrorDetails, document: Document, schema: dict[str, Any]) -
     line, path = document.line(*location), dotted(location).removeprefix("spec.") or "the file"
     if kind == "extra_forbidden":
         key, parent = str(location[-1]), dotted(location[:-1]).removeprefix("spec.")
-        known = _keys(schema, schema, detail["loc"][:-1])
-        return Problem(line, f'unknown key "{key}"{f" in {parent}" if parent else ""}{suggestion(key, known)}')
+        advice = _advice(key, schema, detail["loc"][:-1])
+        return Problem(line, f'unknown key "{key}"{f" in {parent}" if parent else ""}{advice}')
     if kind == "union_tag_invalid":
         key = detail["ctx"]["discriminator"].strip("'")
         tag, tags = detail["input"][key], detail["ctx"]["expected_tags"].replace("'", "").split(", ")
@@ -103,24 +105,41 @@ def _written(location: Location, value: Any) -> Location:
     return tuple(parts)
 
 
-def _keys(root: dict[str, Any], schema: Any, location: Location) -> Iterator[str]:
-    """The keys that a JSON Schema allows at a location."""
+def _advice(key: str, root: dict[str, Any], location: Location) -> str:
+    """A key that is no slip of the pen may be right, and the tag beside it wrong or left out."""
+    usual = suggestion(key, (name for part in _parts(root, root, location) for name in part.get("properties", ())))
+    unions = (part["discriminator"] for part in _parts(root, root, location[:-1]) if "discriminator" in part)
+    owners = sorted(
+        f'"{union["propertyName"]}: {tag}"'
+        for union in unions
+        if location and location[-1] in union["mapping"]
+        for tag, reference in union["mapping"].items()
+        if any(key in part.get("properties", ()) for part in _parts(root, {"$ref": reference}, ()))
+    )
+    is_telling = 0 < len(owners) <= _MOST_OWNERS and "did you mean" not in usual
+    return f"; it needs {' or '.join(owners)}" if is_telling else usual
+
+
+def _parts(root: dict[str, Any], schema: Any, location: Location) -> Iterator[dict[str, Any]]:
+    """The parts of a JSON Schema that apply at a location."""
     if not isinstance(schema, dict):
         return
     tags = schema.get("discriminator", {}).get("mapping", {})
     if "$ref" in schema:
-        yield from _keys(root, root["$defs"][schema["$ref"].rpartition("/")[2]], location)
+        yield from _parts(root, root["$defs"][schema["$ref"].rpartition("/")[2]], location)
+    elif tags and not location:
+        yield schema
     elif location and location[0] in tags:
-        yield from _keys(root, {"$ref": tags[location[0]]}, location[1:])
+        yield from _parts(root, {"$ref": tags[location[0]]}, location[1:])
     elif "oneOf" in schema:
         # A union that a function tells apart: the location holds a tag that the schema does not name.
         for choice in schema["oneOf"]:
-            yield from _keys(root, choice, location[1:])
+            yield from _parts(root, choice, location[1:])
     elif "anyOf" in schema:
         for choice in schema["anyOf"]:
-            yield from _keys(root, choice, location)
+            yield from _parts(root, choice, location)
     elif not location:
-        yield from schema.get("properties", ())
+        yield schema
     else:
         inner = schema.get("properties", {}).get(location[0]) or schema.get("items")
-        yield from _keys(root, inner or schema.get("additionalProperties"), location[1:])
+        yield from _parts(root, inner or schema.get("additionalProperties"), location[1:])

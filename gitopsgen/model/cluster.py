@@ -135,7 +135,7 @@ class Spec(Options):
     def _source_is_implied(cls, value: Any) -> Any:
         if isinstance(value, dict) and "source" not in value:
             # `node` and `Nodes` count too, so that the error about them suggests `nodes`.
-            is_list = any(key.lower().startswith("node") for key in value)
+            is_list = any(key.lower().startswith("node") and key != "nodeSelector" for key in value)
             return {"source": "list" if is_list else "discovered", **value}
         return value
 

@@ -88,6 +88,13 @@ def test_nodes_without_a_source_are_a_list(nodes):
     assert (inventory.source, inventory.nodes) == ("list", ("n1", "n2", "login"))
 
 
+def test_a_node_selector_without_a_source_gets_one_message_that_leads_to_the_fix():
+    assert problems(CLEAN + "  inventory: {nodeSelector: {a: b}}") == [
+        '11: unknown key "nodeSelector" in inventory; it needs "source: kubernetes"'
+    ]
+    assert spec("  inventory: {source: kubernetes, nodeSelector: {a: b}}").inventory.node_selector == {"a": "b"}
+
+
 @pytest.mark.parametrize(
     ("written", "everything", "nodes"),
     [
@@ -113,6 +120,9 @@ def test_elastic_has_short_forms(written, everything, nodes):
         ("    argocd: {}", 'outputs.argocd lacks the key "repoURL"'),
         ("    argocd: {repoURL: }", "outputs.argocd.repoURL must not be empty"),
         ("  inventory: {node: a}", 'unknown key "node" in inventory; did you mean "nodes"?'),
+        ("  inventory: {partitions: gpu}", '"partitions" in inventory; it needs "source: slurm"'),
+        ("  inventory: {file: a}", 'it needs "source: kubernetes" or "source: slurm"'),
+        ("  inventory: {source: slurm, nodes: a}", 'it needs "source: list"'),
         ("  inventory: {elastic: {nodes: a, al: true}}", 'did you mean "all"?'),
         ("  inventory: {elastic: {pool: spot}}", "only the kubernetes inventory knows labels"),
         ("  inventory: {source: , nodes: a}", "inventory.source must be one of: "),
