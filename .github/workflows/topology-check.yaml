@@ -1,9 +1,10 @@
 # Shows that a pull request's files follow from its declarations and locks. It reads no cluster and has no secrets.
 name: Topology check
 
-# No path filter: a required check that never starts would block the pull request.
+# No path filter: a required check that never starts would block the pull request, or the merge queue.
 on:
   pull_request:
+  merge_group:
 
 permissions:
   contents: read
@@ -23,22 +24,34 @@ jobs:
     outputs:
       clusters: ${{ steps.matrix.outputs.clusters }}
     env:
-      BASE: origin/${{ github.base_ref }}
+      # A pull request gives the branch's short name, and a merge queue its full one.
+      BASE: ${{ github.base_ref || github.event.merge_group.base_ref }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      # setup-python has no builds for Linux other than Ubuntu, so the runner's own Python comes first.
+      - name: Look for Python 3.11 or later
+        run: |
+          for python in python3 python3.{11..14}; do
+            if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+              echo "OWN_PYTHON=$python" >> "$GITHUB_ENV"
+              exit
+            fi
+          done
+          echo "This runner has no Python 3.11 or later with venv. If the next step cannot get one, install it."
+      - uses: actions/setup-python@v6
+        if: env.OWN_PYTHON == ''
         with:
           python-version: "3.11"
       - name: Install gitopsgen
         run: |
-          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "${OWN_PYTHON:-python}" -m venv --clear "$RUNNER_TEMP/gitopsgen"
           "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
           echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
       - name: List the touched clusters
-        run: gitopsgen list --changed-since "$BASE" --format json > "$RUNNER_TEMP/fleet.json" || test -s "$RUNNER_TEMP/fleet.json"
+        run: gitopsgen list --changed-since "origin/${BASE#refs/heads/}" --format json > "$RUNNER_TEMP/fleet.json" || test -s "$RUNNER_TEMP/fleet.json"
       - name: Make the matrix
         id: matrix
         # A cluster that does not load gets a job too, which fails under its name and stops no other.
@@ -51,7 +64,7 @@ jobs:
           END
       # Here and not in the matrix, where a deleted cluster has no job.
       - name: Summarise the change
-        run: gitopsgen diff "$(git merge-base "$BASE" HEAD)" HEAD --format markdown >> "$GITHUB_STEP_SUMMARY"
+        run: gitopsgen diff "$(git merge-base "origin/${BASE#refs/heads/}" HEAD)" HEAD --format markdown >> "$GITHUB_STEP_SUMMARY"
 
   check:
     name: check ${{ matrix.name }}
@@ -67,15 +80,26 @@ jobs:
     env:
       CLUSTER: ${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      # setup-python has no builds for Linux other than Ubuntu, so the runner's own Python comes first.
+      - name: Look for Python 3.11 or later
+        run: |
+          for python in python3 python3.{11..14}; do
+            if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+              echo "OWN_PYTHON=$python" >> "$GITHUB_ENV"
+              exit
+            fi
+          done
+          echo "This runner has no Python 3.11 or later with venv. If the next step cannot get one, install it."
+      - uses: actions/setup-python@v6
+        if: env.OWN_PYTHON == ''
         with:
           python-version: "3.11"
       - name: Install gitopsgen
         run: |
-          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "${OWN_PYTHON:-python}" -m venv --clear "$RUNNER_TEMP/gitopsgen"
           "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
           echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
       - name: Validate

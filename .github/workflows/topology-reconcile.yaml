@@ -39,16 +39,27 @@ jobs:
     outputs:
       clusters: ${{ steps.matrix.outputs.clusters }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      # setup-python has no builds for Linux other than Ubuntu, so the runner's own Python comes first.
+      - name: Look for Python 3.11 or later
+        run: |
+          for python in python3 python3.{11..14}; do
+            if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+              echo "OWN_PYTHON=$python" >> "$GITHUB_ENV"
+              exit
+            fi
+          done
+          echo "This runner has no Python 3.11 or later with venv. If the next step cannot get one, install it."
+      - uses: actions/setup-python@v6
+        if: env.OWN_PYTHON == ''
         with:
           python-version: "3.11"
       - name: Install gitopsgen
         run: |
-          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "${OWN_PYTHON:-python}" -m venv --clear "$RUNNER_TEMP/gitopsgen"
           "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
           echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
       - name: List the clusters
@@ -90,16 +101,27 @@ jobs:
     env:
       CLUSTER: ${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      # setup-python has no builds for Linux other than Ubuntu, so the runner's own Python comes first.
+      - name: Look for Python 3.11 or later
+        run: |
+          for python in python3 python3.{11..14}; do
+            if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+              echo "OWN_PYTHON=$python" >> "$GITHUB_ENV"
+              exit
+            fi
+          done
+          echo "This runner has no Python 3.11 or later with venv. If the next step cannot get one, install it."
+      - uses: actions/setup-python@v6
+        if: env.OWN_PYTHON == ''
         with:
           python-version: "3.11"
       - name: Install gitopsgen
         run: |
-          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "${OWN_PYTHON:-python}" -m venv --clear "$RUNNER_TEMP/gitopsgen"
           "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
           echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
       # A cloud's sign-in step goes here.
@@ -126,7 +148,9 @@ jobs:
           if [[ -n $commit || -f clusters/$CLUSTER/topology.lock.yaml ]]; then
             gitopsgen show "$CLUSTER" --format html ${commit:+--since HEAD --revision "$commit"} > "$RUNNER_TEMP/$CLUSTER.html"
           fi
-      - uses: actions/upload-artifact@v4
+      # This version fails on GitHub Enterprise Server.
+      - uses: actions/upload-artifact@v6
+        if: github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com')
         with:
           name: map-${{ matrix.name }}
           path: ${{ runner.temp }}/${{ matrix.name }}.html
@@ -144,16 +168,27 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      # setup-python has no builds for Linux other than Ubuntu, so the runner's own Python comes first.
+      - name: Look for Python 3.11 or later
+        run: |
+          for python in python3 python3.{11..14}; do
+            if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+              echo "OWN_PYTHON=$python" >> "$GITHUB_ENV"
+              exit
+            fi
+          done
+          echo "This runner has no Python 3.11 or later with venv. If the next step cannot get one, install it."
+      - uses: actions/setup-python@v6
+        if: env.OWN_PYTHON == ''
         with:
           python-version: "3.11"
       - name: Install gitopsgen
         run: |
-          python -m venv --clear "$RUNNER_TEMP/gitopsgen"
+          "${OWN_PYTHON:-python}" -m venv --clear "$RUNNER_TEMP/gitopsgen"
           "$RUNNER_TEMP/gitopsgen/bin/pip" install --quiet .
           echo "$RUNNER_TEMP/gitopsgen/bin" >> "$GITHUB_PATH"
       - name: Close what is left

@@ -25,7 +25,7 @@ class Job:
         self.temp = Path(tempfile.mkdtemp(dir=root.parent))
         whole = workflow(root, name)
         self.definition = whole["jobs"][job]
-        files = {key: self.temp / key for key in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_PATH")}
+        files = {key: self.temp / key for key in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_PATH", "GITHUB_ENV")}
         for file in files.values():
             file.touch()
         self.env = os.environ | files | {"RUNNER_TEMP": self.temp} | env | self._env(whole) | self._env(self.definition)
@@ -37,7 +37,7 @@ class Job:
             if "run" not in step or (step["name"] == INSTALL and not install):
                 continue
             path = [*self._read("GITHUB_PATH").split(), str(Path(sys.executable).parent), os.environ["PATH"]]
-            env = self.env | self._env(step) | {"PATH": os.pathsep.join(path)}
+            env = self.env | self.exported | self._env(step) | {"PATH": os.pathsep.join(path)}
             bash = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
             done = subprocess.run(bash, cwd=self.root, env=env, capture_output=True, text=True)
             self.log += done.stdout + done.stderr
@@ -56,6 +56,10 @@ class Job:
     @property
     def outputs(self):
         return dict(line.split("=", 1) for line in self._read("GITHUB_OUTPUT").splitlines())
+
+    @property
+    def exported(self):
+        return dict(line.split("=", 1) for line in self._read("GITHUB_ENV").splitlines())
 
     @property
     def matrix(self):

@@ -2,6 +2,9 @@
 
 import itertools
 import json
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -27,9 +30,9 @@ def branch(new_fleet):
     return new_fleet
 
 
-def review(fleet):
+def review(fleet, event=None):
     commit_all(fleet)
-    return Job(fleet.root, "check", "review", {"github.base_ref": "main"})
+    return Job(fleet.root, "check", "review", event or {"github.base_ref": "main"})
 
 
 def check(fleet):
@@ -59,7 +62,7 @@ def test_the_check_has_no_secret_no_write_permission_and_no_runner_of_a_cluster(
     whole = workflow(new_fleet.root, "check")
     assert [word for word in ("secrets.", "github.token", '"write"') if word in json.dumps(whole)] == []
     assert {job["runs-on"] for job in whole["jobs"].values()} == {"ubuntu-latest"}
-    assert (whole["on"], whole["permissions"]) == ({"pull_request": None}, {"contents": "read"})
+    assert (whole["on"], whole["permissions"]) == ({"pull_request": None, "merge_group": None}, {"contents": "read"})
 
 
 def test_the_required_check_passes_only_if_all_that_had_to_run_passed(new_fleet):
@@ -96,10 +99,28 @@ def test_without_a_git_pin_nothing_is_installed(new_fleet, pin):
     assert not (job.temp / "gitopsgen").exists()
 
 
-def test_an_added_rack_is_summarised_and_only_its_cluster_is_checked(branch):
+@pytest.mark.parametrize("fitting", ["python3", "python3.12", None])
+def test_a_runners_own_python_is_used_if_it_is_new_enough(new_fleet, tmp_path, fitting):
+    (folder := tmp_path / "bin").mkdir()
+    for name in {"python3", fitting} - {None}:
+        version = (3, 12) if name == fitting else (3, 9)
+        code = f"import sys; sys.version_info = {version}; $2"
+        (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{code}"\n')
+        (folder / name).chmod(0o755)
+    job = Job(new_fleet.root, "reconcile", "reconcile")
+    _, look, download, *_ = job.definition["steps"]
+    subprocess.run([shutil.which("bash"), "-ec", look["run"]], env=job.env | {"PATH": folder}, check=True)
+    assert job.exported.get("OWN_PYTHON") == fitting
+    assert download["if"] == "env.OWN_PYTHON == ''"
+
+
+@pytest.mark.parametrize(
+    "event", [{"github.base_ref": "main"}, {"github.event.merge_group.base_ref": "refs/heads/main"}]
+)
+def test_an_added_rack_is_summarised_and_only_its_cluster_is_checked(branch, event):
     cable(branch, THREE_RACKS)
     branch.run("reconcile", "--cluster", "demo")
-    job = review(branch).passed()
+    job = review(branch, event).passed()
     assert list(job.matrix) == ["demo"]
     assert "8 nodes added" in job.summary
     check(branch).passed()
