@@ -3,19 +3,19 @@
 import json
 import ssl
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import httpx
 
 from gitopsgen.errors import GitopsgenError
 from gitopsgen.formats.text import one_line
 
-_PASSING_FAULTS = {408, 500, 502, 503, 504}
+PASSING_FAULTS = frozenset({408, 500, 502, 503, 504})
 _MOST_REDIRECTS = 5
 
 
@@ -25,6 +25,8 @@ class Limits:
     """For one try of one request."""
     tries: int = 4
     longest_wait: float = 120
+    rate_limit_wait: float = 1
+    """After a rate limit that names no time. It doubles with each further one."""
     reply_bytes: int = 64 << 20
     pages: int = 1000
 
@@ -91,18 +93,28 @@ class Api:
         query: Mapping[str, str] | None = None,
         body: object = None,
         repeatable: bool = True,
+        passing: Collection[int] = PASSING_FAULTS,
     ) -> Response:
-        """Any status is returned. A request that is not `repeatable` is sent again only if it surely had no effect."""
-        return self._follow(method, str(httpx.URL(self.url + path, params=query)), body, repeatable)
+        """Any status is returned, a `passing` one after the last try.
 
-    def pages(self, path: str, query: Mapping[str, str] | None = None) -> Iterator[Response]:
-        """Follows Link headers, as far as the caller reads."""
-        response = self.request("GET", path, query=query)
+        A request that is not `repeatable` is sent again only if it surely had no effect.
+        """
+        return self._follow(method, str(httpx.URL(self.url + path, params=query)), body, repeatable, passing)
+
+    def pages(
+        self, path: str, query: Mapping[str, str] | None = None, passing: Collection[int] = PASSING_FAULTS
+    ) -> Iterator[Response]:
+        """Follows Link headers, as far as the caller reads.
+
+        Only a link's query is used: behind a proxy, a server calls itself by another address than the one we reach.
+        """
+        response = self.request("GET", path, query=query, passing=passing)
         for _ in range(self._limits.pages):
             yield response
             if not response.next_page:
                 return
-            response = self._follow("GET", self._same_server(response, response.next_page), None, True)
+            following = dict(parse_qsl(response.next_page.partition("?")[2]))
+            response = self.request("GET", path, query=following, passing=passing)
         raise self.failure(response.url, f"the list has over {self._limits.pages:,} pages")
 
     def json(self, response: Response, advice: str = "") -> Any:
@@ -124,9 +136,9 @@ class Api:
             text = text.replace(secret, "***")
         return text
 
-    def _follow(self, method: str, url: str, body: object, repeatable: bool) -> Response:
+    def _follow(self, method: str, url: str, body: object, repeatable: bool, passing: Collection[int]) -> Response:
         for _ in range(_MOST_REDIRECTS):
-            response = self._retried(method, url, body, repeatable)
+            response = self._retried(method, url, body, repeatable, passing)
             if not (httpx.codes.is_redirect(response.status) and "location" in response.headers):
                 return response
             url = self._same_server(response, response.headers["location"])
@@ -139,8 +151,8 @@ class Api:
         cause = f"it points to {link.partition('?')[0]}, another server, which gets no credentials from us"
         raise self.failure(response.url, f"{cause}. If the API is there, give that URL.")
 
-    def _retried(self, method: str, url: str, body: object, repeatable: bool) -> Response:
-        tried = 0
+    def _retried(self, method: str, url: str, body: object, repeatable: bool, passing: Collection[int]) -> Response:
+        tried, unstated_wait = 0, self._limits.rate_limit_wait
         while True:
             tried += 1
             is_last, wait = tried >= self._limits.tries, 2.0 ** (tried - 1)
@@ -154,12 +166,14 @@ class Api:
                     raise self.failure(url, f"no answer: {said}. Check the server, and run again.") from None
             else:
                 asked, is_limited = asked_wait(response.headers), _is_rate_limited(response)
+                if is_limited and asked is None:
+                    wait, unstated_wait = max(wait, unstated_wait), 2 * unstated_wait
                 wait = max(wait, asked or 0)
                 gives_up = is_last or wait > self._limits.longest_wait
                 if is_limited and gives_up:
                     when = f"in {asked:,.0f} seconds" if asked else "later"
                     raise self.failure(url, f"the rate limit is used up. Run again {when}.")
-                if gives_up or not (is_limited or (repeatable and response.status in _PASSING_FAULTS)):
+                if gives_up or not (is_limited or (repeatable and response.status in passing)):
                     return response
             self._sleep(wait)
 

@@ -62,16 +62,21 @@ def test_a_server_that_never_answers_runs_out_of_time():
     silent.server_close()
 
 
-@pytest.mark.parametrize("status", [200, 301])
-def test_links_and_redirects_to_another_server_are_not_followed(status):
+def test_a_redirect_to_another_server_is_not_followed():
+    with Loopback(lambda request: OK) as other, pytest.raises(DiscoveryError, match="another server"):
+        ask((301, [], {"Location": other.url}))
+    assert other.requests == []
+
+
+def test_the_next_page_is_asked_of_the_same_server_whatever_the_link_calls_it():
     with Loopback(lambda request: OK) as other:
-        headers = {"Location": other.url, "Link": f'<{other.url}>; rel="next"'}
+        link = {"Link": f'<{other.url}/git/items?page=2&state=open>; rel="next"'}
         with (
-            Loopback(lambda request: (status, [], headers)) as server,
+            Loopback(lambda request: (200, [], {} if "page" in request.query else link)) as server,
             Api(server.url, DiscoveryError) as api,
-            pytest.raises(DiscoveryError, match="another server"),
         ):
-            list(api.pages("/items"))
+            list(api.pages("/items", {"state": "open"}))
+    assert [request.path for request in server.requests] == ["/items?state=open", "/items?page=2&state=open"]
     assert other.requests == []
 
 

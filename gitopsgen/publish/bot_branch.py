@@ -11,10 +11,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gitopsgen.errors import PublishError
+from gitopsgen.model.cluster import Layout
 from gitopsgen.model.tree import Files
 from gitopsgen.publish.checkout import changes_between
 from gitopsgen.publish.git import Repository, Revision
-from gitopsgen.publish.upstream import Upstream
+from gitopsgen.publish.upstream import Refusal, Upstream
 
 PREFIX = "gitopsgen/"
 _SEAL = "Gitopsgen-Seal: "
@@ -35,7 +36,7 @@ class BotBranch:
     foreign: str | None = None
     """The newest commit of a person's that the base branch lacks."""
     remembered: Mapping[str, str] = field(default_factory=dict)
-    """The trailers of our commit."""
+    """The trailers of our commit, also if a person has built on it or amended it."""
 
     @property
     def change(self) -> str | None:
@@ -62,7 +63,7 @@ class BotBranch:
                 break
             own = [parent for parent in parents if not is_on_base(parent)]
             if len(parents) != 2 or len(own) != 1 or not _is_plain_merge(git, commit, parents):
-                return cls(upstream, name, tip, commit)
+                return cls(upstream, name, tip, commit, _last_trailers(git, commit, base, cluster))
             commit = own[0]
         return cls(upstream, name, tip)
 
@@ -78,12 +79,13 @@ class BotBranch:
         if refusal := self.upstream.replace(self.name, self.tip, commit):
             now = self.upstream.find(f"refs/heads/{self.name}")
             if now == self.tip:
-                raise PublishError(f"cannot push {self.name}: {refusal}. Check that the token may write to it.")
+                advice = refusal.advice or "Check that the token may write to it."
+                raise PublishError(f"cannot push {self.name}: {refusal}. {advice}")
             if now != commit:
                 raise PublishError(f"somebody pushed to {self.name} during this run. It was left alone; run again.")
         return commit
 
-    def delete(self) -> str | None:
+    def delete(self) -> Refusal | None:
         """Returns why the branch is still there, if it is."""
         refusal = self.upstream.replace(self.name, self.tip, None) if self.tip else None
         return refusal if refusal and self.upstream.find(f"refs/heads/{self.name}") else None
@@ -99,8 +101,19 @@ def _sealed(git: Repository, parent: str, commit: str, message: str) -> dict[str
     """The trailers, if the commit is as we made it."""
     text, found, seal = message.rpartition(_SEAL)
     if found and git.resolve(parent) and seal.strip() == _seal(git, parent, commit, text):
-        return dict(_TRAILER.findall(text.rpartition("\n\n")[2]))
+        return _trailers(message)
     return {}
+
+
+def _last_trailers(git: Repository, tip: str, base: Revision, cluster: str) -> dict[str, str]:
+    """Of the newest commit that began as ours. They only shape the report, so a broken seal does no harm."""
+    ours = ("--max-count=1", "--no-merges", f"--grep=^{_SEAL}", f"{base.commit}..{tip}", "--", Layout(cluster).folder)
+    commit = git.ask("rev-list", *ours)
+    return _trailers(_read(git, commit)[1]) if commit else {}
+
+
+def _trailers(message: str) -> dict[str, str]:
+    return dict(_TRAILER.findall(message.rpartition(_SEAL)[0].rpartition("\n\n")[2]))
 
 
 def _seal(git: Repository, parent: str, tree: str, message: str) -> str:

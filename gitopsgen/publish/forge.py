@@ -8,17 +8,21 @@ from typing import Any
 from urllib.parse import quote
 
 from gitopsgen.errors import PublishError
-from gitopsgen.http import Api, Response
+from gitopsgen.http import PASSING_FAULTS, Api, Limits, Response
 from gitopsgen.publish.address import TOKEN_VARIABLES
 from gitopsgen.publish.upstream import Upstream
 
 _LONGEST_TITLE = 255
 _LONGEST_BODY = 65_536
 _PAGE = {"per_page": "100", "limit": "50"}
+# Gitea takes in a push from a queue. For a second or two after the first, a repository has no list of pull requests.
+_PASSING = PASSING_FAULTS | {404}
+# GitHub asks for a minute, and may ban a client that comes back sooner.
+_LIMITS = Limits(rate_limit_wait=60)
 _ADVICE = {
     401: "The token is wrong or has expired.",
     403: "The token must be allowed to write pull requests; in Actions, the repository's settings must allow it too.",
-    404: "Check --api-url, that the token can see this repository, and that its first commit is pushed.",
+    404: "Check --api-url, that the token can see this repository, and that it has a commit and takes pull requests.",
 }
 
 
@@ -54,15 +58,19 @@ class Forge:
 
     def create(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         fields = {"head": branch, "base": base, "title": title[:_LONGEST_TITLE], "body": body}
-        response = self._api.request("POST", f"{self._path}/pulls", body=fields)
+        response = self._api.request("POST", f"{self._path}/pulls", body=fields, passing=_PASSING)
         # Another run, or a try of ours whose answer was lost, may have made it.
         if response.status in (409, 422) and (pull := self.open_from(branch)):
             return pull
         return self._parse(self._json(response), response)
 
     def describe(self, pull: PullRequest, title: str, body: str) -> None:
-        if (pull.title, pull.body) != (title := title[:_LONGEST_TITLE].strip(), body):
-            self._edit(pull, {"title": title, "body": body})
+        """`title` is "SUBJECT: SUMMARY". What a person has put in front of the subject stays."""
+        if (pull.title, pull.body) != (_retitled(pull.title, title), body):
+            # Somebody may have made it a draft while we pushed.
+            response = self._api.request("GET", f"{self._path}/pulls/{pull.number}")
+            now = self._parse(self._json(response), response)
+            self._edit(pull, {"title": _retitled(now.title, title), "body": body})
 
     def close(self, pull: PullRequest, body: str) -> None:
         self._edit(pull, {"state": "closed", "body": body[-_LONGEST_BODY:]})
@@ -86,7 +94,7 @@ class Forge:
         return (pull for pull in pulls if not pull.from_fork)
 
     def _items(self, path: str, query: Mapping[str, str]) -> Iterator[tuple[dict[str, Any], Response]]:
-        for page in self._api.pages(path, {**query, **_PAGE}):
+        for page in self._api.pages(path, {**query, **_PAGE}, _PASSING):
             items = self._json(page)
             if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
                 raise self._api.failure(page.url, "the reply is not a list of GitHub's or Gitea's. Check --api-url.")
@@ -113,6 +121,12 @@ class Forge:
             raise self._api.failure(response.url, "the reply is not a pull request. Check --api-url.") from None
 
 
+def _retitled(old: str, new: str) -> str:
+    """On Gitea a prefix such as "WIP:" is all that makes a draft, and each site chooses its own prefixes."""
+    theirs, subject, _ = old.rpartition("".join(new.partition(": ")[:2]))
+    return (f"{theirs}{new}" if subject else f"{old} - {new}")[:_LONGEST_TITLE].strip()
+
+
 @contextmanager
 def open_forge(upstream: Upstream, api_url: str | None) -> Iterator[Forge]:
     address, token = upstream.address, upstream.token
@@ -123,8 +137,9 @@ def open_forge(upstream: Upstream, api_url: str | None) -> Iterator[Forge]:
         raise PublishError(f"the URL of {upstream.name} names no forge. Give the API's address with --api-url.")
     repository = address.repository if address.host else os.environ.get("GITHUB_REPOSITORY", address.repository)
     headers = {"Authorization": f"Bearer {token}", "Accept": "application/json"}
+    ca_bundle = _ca_bundle(upstream)
     for url in urls:
-        with Api(url, PublishError, headers=headers, secrets=[token], ca_bundle=_ca_bundle(upstream)) as api:
+        with Api(url, PublishError, headers=headers, secrets=[token], ca_bundle=ca_bundle, limits=_LIMITS) as api:
             forge = Forge(api, repository)
             if len(urls) == 1 or forge.exists():
                 yield forge

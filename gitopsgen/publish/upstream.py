@@ -1,14 +1,31 @@
 """Fetching from a Git remote and pushing to it. The token travels only in the environment of those commands."""
 
 import base64
+import json
 import os
 import re
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 
 from gitopsgen.errors import PublishError, suggestion
 from gitopsgen.publish.address import Address
 from gitopsgen.publish.git import Repository, Revision
 
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a push failed."""
+
+    cause: str
+    advice: str | None = None
+    """Only where the cause is known to lie in this clone."""
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class Upstream:
@@ -55,11 +72,11 @@ class Upstream:
         if self.repository.ask("rev-parse", "--is-shallow-repository") == "true":
             self.fetch(self.base, "--unshallow")
 
-    def push_base(self, commit: str) -> str | None:
+    def push_base(self, commit: str) -> Refusal | None:
         """Never by force. Returns why it failed, if it did."""
         return self._push(f"{commit}:refs/heads/{self.base}")
 
-    def replace(self, branch: str, old: str | None, new: str | None) -> str | None:
+    def replace(self, branch: str, old: str | None, new: str | None) -> Refusal | None:
         """Sets or deletes a branch, if it is still at `old`. Returns why it failed, if it did."""
         if branch == self.base:
             raise PublishError(f"{branch} is gitopsgen's own branch. Name the base branch with --base.")
@@ -77,9 +94,18 @@ class Upstream:
     def _current_branch(self) -> str:
         return (self.repository.ask("symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/")
 
-    def _push(self, refspec: str, *options: str) -> str | None:
+    def _push(self, refspec: str, *options: str) -> Refusal | None:
         alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
-        return self._call("push", *alone, *options, "--", self.name, refspec)[1]
+        try:
+            # Git's own words are the same whether a hook or the connection stopped the push. Its trace tells which.
+            with tempfile.NamedTemporaryFile() as trace:
+                _, cause = self._call("push", *alone, *options, "--", self.name, refspec, GIT_TRACE2_EVENT=trace.name)
+                if cause is not None and _hook_refused(trace):
+                    advice = "Do what the hook asks, or run gitopsgen in a clone without it."
+                    return Refusal(f"this clone's pre-push hook refused: {cause}", advice)
+        except OSError as error:
+            raise PublishError(f"cannot write a temporary file for git push: {error.strerror}") from None
+        return None if cause is None else Refusal(cause)
 
     def _must(self, *arguments: str) -> str:
         output, refusal = self._call(*arguments)
@@ -87,8 +113,11 @@ class Upstream:
             raise PublishError(f"cannot read from {self.name}: {refusal}. Check its URL and the token.")
         return output
 
-    def _call(self, *arguments: str) -> tuple[str, str | None]:
-        status, output, said = self.repository.execute(arguments, env=self._environment)
+    def _call(self, *arguments: str, **environment: str) -> tuple[str, str | None]:
+        status, output, said = self.repository.execute(arguments, env=self._environment | environment)
+        if status:
+            # A hook may give its reason on standard output.
+            said = f"{output.decode(errors='replace')}\n{said}"
         if self.token:
             said = said.replace(self.token, "***").replace(self._basic, "***")
         lines = (line for line in re.sub(r"://[^/\s]*@", "://", said).splitlines() if not line.startswith("hint:"))
@@ -111,6 +140,20 @@ class Upstream:
         for index, (key, value) in enumerate(settings, first):
             environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         return environment | {"GIT_CONFIG_COUNT": str(first + len(settings))}
+
+
+def _hook_refused(trace: Iterable[bytes]) -> bool:
+    """The trace also has the events of any Git that the hook runs, each under a `sid` of its own."""
+    hook = None
+    for line in trace:
+        with suppress(ValueError):
+            event = json.loads(line.decode(errors="replace"))
+            child = (event.get("sid"), event.get("child_id"))
+            if hook is None and event.get("hook_name") == "pre-push":
+                hook = child
+            elif child == hook and event.get("event") == "child_exit":
+                return bool(event.get("code"))
+    return False
 
 
 def _workflow_branch() -> str:

@@ -67,6 +67,9 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     proposal, remembered, notes = _with_earlier_flags(scan, base, run.forget, branch if pull else None)
     outcome = Outcome(name, proposal.plan, notes=(*notes, *base.notes(scan, proposal)))
     if pull and branch.foreign:
+        if run.forget != Forget():
+            note = "what this run forgets or drops is not recorded. Ask again after the pull request is merged."
+            outcome = _noted(outcome, note)
         return _stand_back(outcome, branch, pull, forge)
     if not proposal.plan.has_changes:
         # The branch stays. Gitea acts on a deletion late, and would close a pull request that was opened meanwhile.

@@ -49,6 +49,6 @@ def _push_scan(scan: Scan, base: Base, run: Run) -> Outcome:
         if refusal is None or git.is_ancestor(commit, str(base.tip.commit)):
             return replace(outcome, commit=commit, pushed=True)
         if base.tip.commit == parent:
-            advice = "Check that the token may write; if the branch is protected, use --pull-request."
+            advice = refusal.advice or "Check that the token may write; if the branch is protected, use --pull-request."
             raise PublishError(f"cannot push to {base.upstream}: {refusal}. Nothing was changed. {advice}")
     raise PublishError(f"{base.upstream} moved before each of {_TRIES} pushes. Nothing was changed; run again.")

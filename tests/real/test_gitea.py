@@ -1,6 +1,7 @@
 """`--pull-request` and `--push` against a real Gitea, with nothing given but the remote's URL and a token."""
 
 import base64
+import itertools
 import subprocess
 import sys
 import uuid
@@ -32,7 +33,6 @@ class Site:
         self.header = "Authorization: Basic " + base64.b64encode(f"acme:{server.token}".encode()).decode()
         fleet.git("config", "http.extraHeader", self.header)
         seed(fleet, self.url, ("demo", "other"))
-        server.wait(lambda: not server.call("GET", self.path)["empty"], "the first push")
         self.person = Clone(self.url, folder / "person", "--config", f"http.extraHeader={self.header}")
 
     def runner(self):
@@ -48,7 +48,8 @@ class Site:
         return runner.run("reconcile", "--pull-request", "--cluster", "demo", status=status)
 
     def pulls(self):
-        return self.server.call("GET", f"{self.path}/pulls?state=all")[::-1]
+        pages = (self.server.call("GET", f"{self.path}/pulls?state=all&page={page}") for page in itertools.count(1))
+        return [pull for page in itertools.takewhile(bool, pages) for pull in page][::-1]
 
     def states(self):
         return [pull["state"] for pull in self.pulls()]
@@ -70,7 +71,7 @@ def site(server, fleet, tmp_path, monkeypatch):
 
 
 def test_a_pull_request_is_opened_left_alone_updated_and_merged(site):
-    assert f"{site.url.removesuffix('.git')}/pulls/1" in site.run(THREE_RACKS).output
+    assert f"{site.path.removeprefix('/repos')}/pulls/1" in site.run(THREE_RACKS).output
     first, [opened] = site.tip(), site.pulls()
     assert opened["title"] == "demo: 8 nodes added"
 
@@ -156,3 +157,26 @@ def test_two_clusters_racing_to_push_both_arrive(site, monkeypatch):
     site.person.switch_to("main")
     assert site.person.git("log", "-2", "--format=%s").splitlines() == ["demo: 8 nodes added", "other: 16 nodes added"]
     site.person.run("render", "--check")
+
+
+def test_a_draft_stays_a_draft(site):
+    site.run(THREE_RACKS)
+    for theirs, racks, title in [
+        ("WIP: demo: 8 nodes added", THREE_RACKS, "WIP: demo: 8 nodes added"),
+        ("Hold demo: 8 nodes added", FOUR_RACKS, "Hold demo: 16 nodes added"),
+        ("[WIP] Not before Monday", THREE_RACKS, "[WIP] Not before Monday - demo: 8 nodes added"),
+    ]:
+        site.server.call("PATCH", f"{site.path}/pulls/1", title=theirs)
+        site.run(racks)
+        assert [(pull["title"], pull["draft"]) for pull in site.pulls()] == [(title, True)]
+
+
+def test_a_pull_request_on_a_later_page_is_found_though_gitea_calls_itself_by_another_name(site):
+    site.run(THREE_RACKS)
+    for branch in ("one", "two"):
+        site.person.write("NOTES.md", branch)
+        site.person.publish(branch)
+        fields = {"head": branch, "base": "main", "title": branch}
+        site.server.wait(lambda new=fields: site.server.api.post(f"{site.path}/pulls", json=new).is_success, branch)
+    site.run(FOUR_RACKS)
+    assert [pull["title"] for pull in site.pulls()] == ["demo: 16 nodes added", "one", "two"]

@@ -17,12 +17,17 @@ WORK_PATH = {folder}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
+; Not the address that clients use, as behind a proxy.
+ROOT_URL = http://localhost:{port}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
 PATH = {folder}/gitea.db
+[api]
+MAX_RESPONSE_ITEMS = 2
+[repository.pull-request]
+WORK_IN_PROGRESS_PREFIXES = WIP:,[WIP],Hold
 [security]
 INSTALL_LOCK = true
 [actions]

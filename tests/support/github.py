@@ -106,6 +106,8 @@ class GitHub(Loopback):
                 if not self.git("rev-list", f"{base}..{head}"):
                     return _invalid(f"No commits between {base} and {head}")
                 return 201, self.add(head, base, fields["body"], title=fields["title"]), {}
+            case ["GET", "pulls", number]:
+                return 200, self.pulls[int(number) - 1], {}
             case ["PATCH", "pulls", number]:
                 self.pulls[int(number) - 1] |= fields
                 return 200, self.pulls[int(number) - 1], {}

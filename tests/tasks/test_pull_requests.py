@@ -180,6 +180,24 @@ def test_a_persons_work_stops_the_bot_and_a_plain_update_does_not(fleet, github,
     assert (tip(fleet, BRANCH) == theirs, bool(github.comments)) == (stops, stops)
 
 
+@pytest.mark.parametrize("work", [_commit, _amend, _commit_beneath])
+def test_forgetting_outlasts_a_persons_commit_and_a_new_flag_is_not_lost_in_silence(
+    fleet, github, person, tmp_path, work
+):
+    without = TWO_RACKS | {"leaf-2": "gpu-[09-15]"}
+    propose(fleet, without, "--forget", "gpu-16")
+    person.switch_to(BRANCH)
+    work(person)
+    person.git("push", "--quiet", "--force", "origin", BRANCH)
+    theirs, runner = tip(fleet, BRANCH), Clone(github.bare.as_uri(), tmp_path / "runner", "--depth=1")
+    said = propose(runner, without).output
+    assert "gpu-16: still forgotten" in said
+    assert "1 node removed" in said
+    assert "not recorded" not in said
+    assert "not recorded" in propose(runner, without | {"leaf-1": "gpu-[02-08]"}, "--forget", "gpu-01").stderr
+    assert tip(fleet, BRANCH) == theirs
+
+
 def test_a_commit_that_arrives_during_the_run_is_kept_and_remarked_on_once(fleet, github, person, monkeypatch):
     propose(fleet, THREE_RACKS)
     person.switch_to(BRANCH)
@@ -247,6 +265,50 @@ def test_a_rate_limit_is_waited_for_and_a_lost_answer_makes_no_second_pull_reque
     github.faults["POST"] = [(403, {"message": "secondary rate limit"}, {"Retry-After": 30}), "lost"]
     assert "/pull/1" in propose(fleet, THREE_RACKS).output
     assert (github.states(), waits) == (["open"], [30, 2])
+
+
+def test_a_rate_limit_that_names_no_time_is_left_alone_for_a_minute_and_then_for_two(fleet, github, waits):
+    limit = (403, {"message": "You have exceeded a secondary rate limit"}, {"X-RateLimit-Remaining": 4000})
+    github.faults["POST"] = [limit] * 3
+    assert "the rate limit is used up" in propose(fleet, THREE_RACKS, status=1).stderr
+    github.faults["POST"] = [(502, b"", {}), (502, b"", {}), limit]
+    propose(fleet, THREE_RACKS)
+    assert (github.states(), waits) == (["open"], [60, 120, 1, 2, 60])
+
+
+def test_a_forge_that_has_not_taken_in_a_push_yet_is_asked_again(fleet, github, waits):
+    missing = (404, {"message": "not found"}, {})
+    github.faults = {"GET": [missing] * 4}
+    assert "Check --api-url" in propose(fleet, THREE_RACKS, status=1).stderr
+    github.faults = {"GET": [missing] * 2, "POST": [missing]}
+    propose(fleet, THREE_RACKS)
+    assert (github.states(), waits) == (["open"], [1, 2, 4, 1, 2, 1])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "kept"),
+    [("WIP: demo: 8 nodes added", "WIP: "), ("Draft:demo: 8 nodes added", "Draft:"), ("[WIP] Wait", "[WIP] Wait - ")],
+)
+def test_what_a_person_puts_in_front_of_the_title_stays(fleet, github, theirs, kept):
+    propose(fleet, THREE_RACKS)
+    github.pulls[0]["title"] = theirs
+    propose(fleet, FOUR_RACKS)
+    propose(fleet, FOUR_RACKS)
+    assert (github.pulls[0]["title"], github.writes()) == (f"{kept}demo: 16 nodes added", ["POST", "PATCH"])
+
+
+def test_a_draft_that_is_made_during_the_run_stays_one(fleet, github, monkeypatch):
+    propose(fleet, THREE_RACKS)
+    before_pushes(monkeypatch, lambda: github.pulls[0].update(title="WIP: demo: 8 nodes added"))
+    propose(fleet, FOUR_RACKS)
+    assert github.pulls[0]["title"] == "WIP: demo: 16 nodes added"
+
+
+def test_a_refusing_hook_is_named(fleet, github):
+    fleet.write(".git/hooks/pre-push", "#!/bin/sh\nexit 1\n")
+    (fleet.root / ".git/hooks/pre-push").chmod(0o755)
+    said = propose(fleet, THREE_RACKS, status=1).stderr
+    assert ("pre-push hook" in said, "token" in said, github.pulls) == (True, False, [])
 
 
 def test_a_refused_pull_request_is_explained_and_made_by_the_next_run(fleet, github):

@@ -105,6 +105,22 @@ def test_a_protected_branch_or_a_guard_leaves_everything_as_it_was(fleet, bare):
     assert (fleet.state(), tip(fleet)) == before
 
 
+def test_a_refusing_pre_push_hook_is_named_and_one_that_passes_is_not_blamed(fleet, bare):
+    def refusal(folder, hook, script):
+        (folder / hook).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / hook).chmod(0o755)
+        return fleet.run("reconcile", "--push", status=1).stderr
+
+    cable(fleet, THREE_RACKS)
+    (hooks := bare.parent / "hooks").mkdir()
+    fleet.git("config", "core.hooksPath", str(hooks))
+    said = refusal(hooks, "pre-push", "git status >/dev/null; echo No pushes on Friday; exit 1")
+    assert ("pre-push hook" in said, "No pushes on Friday" in said, "token" in said) == (True, True, False)
+    (hooks / "pre-push").write_text("#!/bin/sh\ngit nonsense 2>/dev/null; exit 0\n")
+    said = refusal(bare / "hooks", "pre-receive", "exit 1")
+    assert ("pre-push hook" in said, "token" in said) == (False, True)
+
+
 def test_a_detached_shallow_clone_takes_its_branch_from_actions(bare, tmp_path, monkeypatch):
     runner = Clone(bare.as_uri(), tmp_path / "runner", "--depth=1")
     runner.git("checkout", "--quiet", "--detach")
