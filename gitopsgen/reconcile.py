@@ -28,6 +28,7 @@ from gitopsgen.settle import Forget, settle
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import constrain
 from gitopsgen.validation import validate
+from gitopsgen.validation.slinky import slinky_findings
 
 __all__ = ["Finding", "Outcome", "Plan", "plan", "reconcile"]
 
@@ -161,6 +162,7 @@ def propose(
     rendered, findings = render(cluster, settled.topology, fleet_templates(fleet), stack)
     settled = replace(settled, findings=(*findings, *settled.findings))
     validate(cluster, rendered)
+    settled = replace(settled, findings=(*settled.findings, *slinky_findings(cluster)))
     files = {cluster.paths.lock: dump_lock(settled.topology.lock)}
     files |= {f"{cluster.paths.rendered}/{path}": text for path, text in rendered.items()}
     changes = compare(cluster.name, approved, settled, old_files, files)

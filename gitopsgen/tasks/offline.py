@@ -15,6 +15,9 @@ from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import broken_by
 from gitopsgen.validation import validate
 
+_NOTED = ("unchecked", "static-topology")
+"""The findings that `validate` repeats: they are about the declaration, not about one run."""
+
 
 class _Pending(NamedTuple):
     """Why a cluster cannot be rendered before it is discovered."""
@@ -62,8 +65,8 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
             raise InputError(*problems)
         if isinstance(proposal, _Pending):
             return Outcome(cluster.name, notes=proposal.notes)
-        unchecked = (finding.message for finding in proposal.plan.findings if finding.kind == "unchecked")
-        return Outcome(cluster.name, notes=tuple(unchecked))
+        notes = (finding.message for finding in proposal.plan.findings if finding.kind in _NOTED)
+        return Outcome(cluster.name, notes=tuple(notes))
 
     return for_each_cluster(checkout, clusters, validate_one)
 

@@ -11,6 +11,7 @@ from gitopsgen.formats import slurm_topology, yaml_strict
 from gitopsgen.formats.merge import deep_merge
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.observation import Finding
 from gitopsgen.model.slinky_options import SlinkyOutput
 from gitopsgen.validation.schemas import fits, schema_problems
 from gitopsgen.validation.slurm import slurm_problems
@@ -42,6 +43,17 @@ def slinky_problems(cluster: Cluster, files: Mapping[str, str]) -> Iterator[str]
                 yield from _values_problems(values, name, options, specs)
     except InputError as error:
         yield from error.problems
+
+
+def slinky_findings(cluster: Cluster) -> Iterator[Finding]:
+    """What Slurm loads, and then does not act on."""
+    options = cluster.spec.outputs.slinky
+    if options and not options.dynamic and any(wanted.options.kind != "flat" for wanted in options.wanted):
+        yield Finding(
+            "static-topology",
+            "slinky: Slurm applies a static topology only at start or reconfigure, so a slurmd pod that registers "
+            'later has no place and its jobs may pend; set "useDynamicNodes: true"',
+        )
 
 
 def _objects(files: Mapping[str, str], folder: str, word: str) -> Iterator[tuple[str, int, Any]]:

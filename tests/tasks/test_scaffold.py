@@ -83,6 +83,14 @@ def test_the_declaration_warns_of_its_outputs_pitfalls(fleet, caution):
     assert caution in (fleet.root / "clusters/demo/cluster.yaml").read_text()
 
 
+def test_the_slinky_that_the_declaration_offers_has_dynamic_nodes(fleet):
+    fleet.run("init", "demo", "--source", "model")
+    fleet.put("cluster.yaml", (fleet.root / "clusters/demo/cluster.yaml").read_text().replace("# slinky:", "slinky:"))
+    works_as_written(fleet)
+    nodes = fleet.objects("manifests", "Node")
+    assert ["topology.slinky.slurm.net/spec" in node["metadata"]["annotations"] for node in nodes] == [True] * 8
+
+
 def test_a_name_that_looks_like_a_number_stays_a_name(fleet):
     fleet.run("init", "0123", "--source", "model", "--nodes", "gpu-[01-04]")
     assert (fleet.report("reconcile")["name"], len(fleet.paths("0123"))) == ("0123", 4)

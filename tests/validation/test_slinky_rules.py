@@ -73,6 +73,16 @@ def test_a_tolerations_empty_fields_count_as_absent(fleet):
     assert values(fleet)["controller"]["podSpec"] == pod
 
 
+@pytest.mark.parametrize(
+    ("options", "warns"),
+    [({}, True), (OWN_CONTROLLER, True), (DYNAMIC, False), ({"plugin": "topology/flat"}, False)],
+)
+def test_a_static_topology_gets_a_warning_that_leads_to_dynamic_nodes(fleet, options, warns):
+    said = [reconciled(fleet, {"slinky": options}, RACKS).stdout]
+    said += [fleet.run(command).stdout for command in ("plan", "render", "validate")]
+    assert ['set "useDynamicNodes: true"' in text for text in said] == [warns] * 4
+
+
 def test_raw_configuration_that_keeps_the_plugin_passes(fleet):
     raw = "MinJobAge=2\nTopologyPlugin=topology/tree\n"
     reconciled(fleet, {"slinky": {"values": {"controller": {"extraConf": raw}}}}, RACKS)
