@@ -9,7 +9,7 @@ from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
 from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.discovery.ibnetdiscover import Switch
 from gitopsgen.errors import DiscoveryError, InputError
-from gitopsgen.formats.text import counted
+from gitopsgen.formats.text import check_lines, counted
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import InfinibandSource
 
@@ -60,6 +60,7 @@ def read(options: InfinibandSource, context: Context) -> Answer:
 
 def _name_map(reply: Reply) -> dict[int, str]:
     """Takes the format of ibnetdiscover's --node-name-map too."""
+    check_lines(reply.text, reply.name)
     names: dict[int, str] = {}
     problems = []
     for number, line in enumerate(reply.text.split("\n"), 1):

@@ -9,6 +9,7 @@ from gitopsgen.discovery.context import Context, Inventory, Reply
 from gitopsgen.discovery.join import Roster
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
+from gitopsgen.formats.text import check_lines
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import InstanceOptions
 
@@ -68,6 +69,7 @@ def _pairs(reply: Reply, roster: Roster, is_elastic: bool, findings: list[Findin
 
 
 def _lines(reply: Reply) -> Iterator[tuple[str, list[str]]]:
+    check_lines(reply.text, reply.name)
     for number, line in enumerate(reply.text.split("\n"), 1):
         if words := _WORD.findall(line.partition("#")[0]):
             yield f"{reply.name}:{number}", words

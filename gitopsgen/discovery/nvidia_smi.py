@@ -12,6 +12,7 @@ from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
+from gitopsgen.formats.text import check_lines
 from gitopsgen.model.label_sources import NvidiaSmiSource
 from gitopsgen.model.observation import Finding
 
@@ -28,6 +29,7 @@ _PREFIX = re.compile(rf'"?({_HOSTS}):(?:\s+|$)(.*)')
 _GATHERED = re.compile(rf"({_HOSTS})(?: \(\d+\))?")
 _EXTENSION = re.compile(r"\.(txt|csv|tsv|log|out)$", re.IGNORECASE)
 _NOT_HOSTS = ("clush", "Warning")
+_START = 1024**2  # Characters: room for the whole output of several hosts.
 
 
 class Line(NamedTuple):
@@ -71,7 +73,10 @@ def _outputs(options: NvidiaSmiSource, context: Context) -> dict[str, list[Line]
     outputs: defaultdict[str, list[Line]] = defaultdict(list)
     owners: dict[str, str] = {}
     for reply in map(context.read, files) if files else context.replies(options):
-        lines = [Line(f"{reply.name}:{at}", text.strip()) for at, text in enumerate(reply.text.split("\n"), 1)]
+        # The whole of `nvidia-smi -q` from many hosts may be longer than the limit, and then shows it at its start.
+        if len(reply.text) > _START and not _by_host(_lines(reply.name, reply.text[:_START].rpartition("\n")[0])):
+            check_lines(reply.text, reply.name)
+        lines = _lines(reply.name, reply.text)
         if named := _by_host(lines):
             for host, own in named.items():
                 outputs[host] += own
@@ -85,6 +90,10 @@ def _outputs(options: NvidiaSmiSource, context: Context) -> dict[str, list[Line]
         else:
             raise DiscoveryError(_nameless(reply))
     return outputs
+
+
+def _lines(name: str, text: str) -> list[Line]:
+    return [Line(f"{name}:{at}", line.strip()) for at, line in enumerate(text.split("\n"), 1)]
 
 
 def _nameless(reply: Reply) -> str:

@@ -13,7 +13,7 @@ from gitopsgen.discovery.command import INSTALL_OR_SAVE
 from gitopsgen.discovery.context import Context, Inventory, Reply
 from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.formats import hostlist, names
-from gitopsgen.formats.text import is_prompt
+from gitopsgen.formats.text import check_lines, is_prompt
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import SlurmInventory
 
@@ -70,6 +70,7 @@ def read_partitions(options: SlurmInventory, context: Context, advice: str = INS
 def _ask(options: SlurmInventory, context: Context, advice: str) -> _Listing:
     listing = _Listing()
     for reply in context.replies(options, SINFO, advice):
+        check_lines(reply.text, reply.name)
         _add(reply, listing)
     if not options.file and not options.command:
         # The scontrol of the same installation, since a site may wrap sinfo to reach another machine.

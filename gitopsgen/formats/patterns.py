@@ -42,11 +42,11 @@ def _search_each(pattern: str, replacement: str, names: list[str], seconds: floa
         except TimeoutError as error:
             raise StoppedError(f'{error} on "{escaped(name[:80])}"') from None
         if match:
-            found[name] = Found(name[: match.start()], fill_references(match, replacement), name[match.end() :])
+            found[name] = Found(name[: match.start()], _fill_references(match, replacement), name[match.end() :])
     return found
 
 
-def fill_references(match: re.Match[str], replacement: str) -> str:
+def _fill_references(match: re.Match[str], replacement: str) -> str:
     def captured(reference: re.Match[str]) -> str:
         group = reference[1] or reference[2]
         return "$" if group is None else match[int(group) if group.isdigit() else group] or ""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist, located, yaml_input
-from gitopsgen.formats.text import is_prompt
+from gitopsgen.formats.text import check_lines, is_prompt
 from gitopsgen.formats.trees import find_cycle
 
 Kind = Literal["tree", "block", "flat", "ring", "torus3d"]
@@ -68,6 +68,7 @@ def parse_conf(text: str, name: str, *, from_people: bool = False) -> SlurmTopol
     units: dict[str, list[Unit]] = {"SwitchName": [], "BlockName": []}
     sizes: tuple[int, ...] = ()
     problems = []
+    check_lines(text, name)
     lines = text.split("\n")
     if from_people:
         # Before comments go, since root's prompt ends in `#`.

@@ -7,6 +7,8 @@ from pathlib import Path
 from gitopsgen.errors import InputError
 
 MAX_FILE_BYTES = 512 * 1024**2
+MAX_LINES = 1_000_000
+"""For a file with about a line for each host. It is twice the hosts that a hostlist may have."""
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
@@ -43,6 +45,12 @@ def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES, *, exact: bool
 def check_size(size: int, name: str, limit: int = MAX_FILE_BYTES) -> None:
     if size > limit:
         raise InputError(f"{name}: larger than the limit of {limit // 1024**2} MiB")
+
+
+def check_lines(text: str, name: str) -> None:
+    """Before a text is split, since a short line takes many times its size in memory."""
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{name}: it has more lines than the limit of {MAX_LINES:,}. Check that it is the right file.")
 
 
 def line_at(text: str, offset: int) -> int:

@@ -15,6 +15,8 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats.text import line_at
 
 MAX_DEPTH = 64
+MAX_VALUES = 1_000_000
+"""In one document. So many take a few seconds to read."""
 
 _INNER_COLON = re.compile(r":(?<=\w:)(?=[\w/])")
 _HIDDEN_COLON = "\ufdd0"  # Unicode keeps it for a program's own use.
@@ -59,7 +61,7 @@ def _with_plain_colons(text: str) -> Iterator[Any]:
 
 
 def _worded(error: MarkedYAMLError, text: str, name: str) -> str:
-    lines = text.split("\n")
+    lines = text.split("\n", error.problem_mark.line + 1)
     number = min(error.problem_mark.line, len(lines) - 1)
     message = f"{name}:{number + 1}: not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line != number:

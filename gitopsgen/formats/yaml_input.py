@@ -9,10 +9,9 @@ from ruamel.yaml import events as ev
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.text import check_size, escaped
-from gitopsgen.formats.yaml_events import MAX_DEPTH, events
+from gitopsgen.formats.yaml_events import MAX_DEPTH, MAX_VALUES, events
 
 MAX_BYTES = 32 * 1024**2
-MAX_VALUES = 1_000_000
 MAX_ALIASED_VALUES = 200_000
 _CHARACTERS_A_VALUE = 100  # Long text counts as several values, or aliases could repeat it into gigabytes.
 

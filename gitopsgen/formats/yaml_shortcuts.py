@@ -25,7 +25,7 @@ _START = "---\n"
 
 _STRING = rf'"[^"\n]{{0,{_LONGEST_STRING}}}"'
 _FIELD = rf"{_STRING}: (?:{_STRING}|0|[1-9][0-9]{{0,8}}|true|\{{{_STRING}: {_STRING}(?:, {_STRING}: {_STRING})*\}})"
-_TABLE = re.compile(rf"^([a-z]+):\n((?:  {_STRING}: \{{(?:{_FIELD}(?:, {_FIELD})*)?\}}\n)+)", re.MULTILINE)
+_TABLE = re.compile(rf"^([a-z]+):\n((?:  {_STRING}: \{{(?:{_FIELD}(?:, {_FIELD})*)?\}}\n)++)", re.MULTILINE)
 
 
 def read_quickly(text: str, read: Reader) -> Documents | None:

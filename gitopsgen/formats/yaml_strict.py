@@ -8,8 +8,11 @@ from typing import Any
 from ruamel.yaml import events as ev
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats.yaml_events import MAX_DEPTH, events
+from gitopsgen.formats.yaml_events import MAX_DEPTH, MAX_VALUES, events
 from gitopsgen.formats.yaml_shortcuts import Documents, read_quickly
+
+MAX_DOCUMENTS = 500_000
+"""A file has at most an object for each host, and a hostlist has no more hosts."""
 
 _ESCAPED = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _CONSTANTS = {"true": True, "false": False, "null": None, "": None}
@@ -36,6 +39,8 @@ def quote(value: object) -> str:
 
 def load_all(text: str, name: str) -> Documents:
     """Each document with the line on which it starts."""
+    if text.count("\n---") > MAX_DOCUMENTS:
+        raise InputError(f"{name}: there are more YAML documents than the limit of {MAX_DOCUMENTS:,}")
     return read_quickly(text, read_events) or read_events(text, name)
 
 
@@ -46,12 +51,13 @@ def read_events(text: str, name: str) -> Documents:
     top: Any = None
     key: Any = _NO_KEY
     value: Any
+    values = 0
     for event in events(text, name):
         kind = type(event)
         if kind is ev.ScalarEvent:
             value = event.value if event.style else _plain(event.value)
             if value is _UNCLEAR:
-                raise _refusal(name, event, f"{event.value} has no quotes, so it may not be read as text")
+                raise _refusal(name, event, f"{event.value[:80]} has no quotes, so it may not be read as text")
         elif kind is ev.MappingStartEvent:
             value = {}
         elif kind is ev.SequenceStartEvent:
@@ -65,6 +71,9 @@ def read_events(text: str, name: str) -> Documents:
             continue
         if event.ctag is not None:
             raise _refusal(name, event, "YAML tags are not allowed here")
+        values = 1 if top is None else values + 1
+        if values > MAX_VALUES:
+            raise _refusal(name, event, f"there are more values than the limit of {MAX_VALUES:,}")
 
         if top is None:
             if value is not None:
@@ -77,7 +86,7 @@ def read_events(text: str, name: str) -> Documents:
         elif type(value) is not str:
             raise _refusal(name, event, "a key must be text; put it in quotes")
         elif value in top:
-            raise _refusal(name, event, f'key "{value}" is set twice')
+            raise _refusal(name, event, f'key "{value[:253]}" is set twice')
         else:
             key = value
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,18 +11,27 @@ from pydantic import TypeAdapter, ValidationError
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist, names, yaml_input, yaml_strict
 from gitopsgen.formats.located import dotted
-from gitopsgen.formats.text import escaped, line_at
+from gitopsgen.formats.text import check_lines, check_size, escaped, line_at
 from gitopsgen.formats.trees import MAX_TIERS
+from gitopsgen.formats.yaml_events import MAX_VALUES
 from gitopsgen.formats.yaml_input import Location
 from gitopsgen.formats.yaml_strict import quote
 from gitopsgen.model.lock import FORMAT_VERSION, Lock, SlurmLayout
 from gitopsgen.model.slurm_options import block_sizes_problem
+
+MAX_LOCK_BYTES = 64 * 1024**2
+"""A node takes about 70 bytes, so this has room for more than the 500,000 hosts of a hostlist."""
 
 _HEADER = "# The approved topology, written by gitopsgen. It cannot be made again: neither edit nor delete it."
 _RESTORE = "The lock was left as it is. Restore it from Git: `git log -- {0}`, then `git checkout COMMIT -- {0}`."
 _WORDING = {"unexpected_keyword_argument": "a lock of this format has no such key"}
 _VERSION = re.compile(r'^"?formatVersion"?: *([0-9]{1,9})', re.MULTILINE)
 _MAX_SHARDS = 1000
+_SHOWN_PROBLEMS = 10
+_LONGEST_QUOTE = 400  # Room for a key with the longest host name.
+_MOST_FAULTS_TO_LIST = 100_000  # Pydantic lists all or none, at about a kilobyte each.
+_SHORT = 2 * MAX_VALUES
+"""A text of this length is within every limit, since a value takes two characters or more."""
 # How many levels of each section are spread over lines; what lies deeper stays on its line.
 _LEVELS = {"facts": 2, "slurm": 3}
 
@@ -41,7 +51,16 @@ def dump_lock(lock: Lock) -> str:
     for section, value in sections.items():
         lines += _lines(section, value, _LEVELS.get(section, 1), "")
     # Always there and always last, so that a lock which was cut short shows it.
-    return "\n".join([*lines, f"shards: {lock.shards}", ""])
+    text = "\n".join([*lines, f"shards: {lock.shards}", ""])
+    # The next run must be able to read it.
+    if len(text) > _SHORT:
+        try:
+            _documents(text, "the new lock")
+        except InputError:
+            raise InputError(
+                "the new lock would be too large to read back. Declare several smaller clusters."
+            ) from None
+    return text
 
 
 def _lines(key: str, value: Any, levels: int, indent: str) -> Iterator[str]:
@@ -66,25 +85,42 @@ def refuse_newer(text: str, path: str) -> None:
         )
 
 
+def _documents(text: str, path: str) -> list[tuple[int, Any]]:
+    check_size(len(text), path, MAX_LOCK_BYTES)
+    check_lines(text, path)
+    return yaml_strict.load_all(text, path)
+
+
+def unusable(path: str, *problems: str) -> InputError:
+    return InputError(*problems, _RESTORE.format(path))
+
+
 def parse_lock(text: str, path: str) -> Lock:
     refuse_newer(text, path)
     try:
-        documents = yaml_strict.load_all(text, path)
+        documents = _documents(text, path)
     except InputError as error:
-        raise InputError(*error.problems, _RESTORE.format(path)) from None
+        raise unusable(path, *error.problems) from None
     content = documents[0][1] if len(documents) == 1 else None
     version = content.pop("formatVersion", None) if isinstance(content, dict) else None
     if type(version) is not int or version != FORMAT_VERSION or content is None or "shards" not in content:
-        raise InputError(f"{path}:1: this is not a whole lock", _RESTORE.format(path))
+        raise unusable(path, f"{path}:1: this is not a whole lock")
     try:
         lock = _adapter().validate_python(content)
-        problems = list(_broken_invariants(lock))
+        problems = list(islice(_broken_invariants(lock), _SHOWN_PROBLEMS))
     except ValidationError as error:
-        problems = [(detail["loc"], _WORDING.get(detail["type"], detail["msg"])) for detail in error.errors()]
+        if error.error_count() > _MOST_FAULTS_TO_LIST:
+            raise unusable(path, f"{path}:1: {error.error_count():,} of its values do not belong in a lock") from None
+        details = error.errors()[:_SHOWN_PROBLEMS]
+        problems = [(detail["loc"], _WORDING.get(detail["type"], detail["msg"])) for detail in details]
     if problems:
-        document = yaml_input.load(text, path)
-        worded = [f"{document.where(*at)}: {escaped(f'{dotted(at)}: {cause}')}" for at, cause in problems[:10]]
-        raise InputError(*worded, _RESTORE.format(path))
+        # Only the reader for people's files knows lines, and it is too slow for a long lock.
+        where = yaml_input.load(text, path).where if len(text) <= _SHORT else lambda *_: path
+        worded = (
+            f"{where(*at)}: {escaped(f'{dotted(at)[:_LONGEST_QUOTE]}: {cause[:_LONGEST_QUOTE]}')}"
+            for at, cause in problems
+        )
+        raise unusable(path, *worded)
     return lock
 
 

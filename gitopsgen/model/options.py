@@ -19,7 +19,6 @@ from pydantic.alias_generators import to_camel
 
 from gitopsgen.formats import hostlist, names
 from gitopsgen.formats.patterns import MAX_CHARACTERS, REFERENCE
-from gitopsgen.formats.patterns import fill_references as fill_references
 
 
 class Options(BaseModel):

@@ -1,14 +1,12 @@
 """Names blocks: after their domain, or by a declared pattern over their nodes' names."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats.cpu_limit import cpu_limit
 from gitopsgen.formats.names import group_name, is_group_name
+from gitopsgen.formats.patterns import search_each
 from gitopsgen.model.lock import Slot
-from gitopsgen.model.options import fill_references
 from gitopsgen.model.slurm_options import BlockName
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.names import Namer
@@ -19,10 +17,7 @@ def name_blocks(
 ) -> list[str | None]:
     """One for each slot. An empty block keeps the name that it had, unless a block with nodes needs it."""
     live = {index: members for index, members in enumerate(nodes) if members}
-    try:
-        names = _by_rule(live, slots, rule, where) if rule else _by_domain(live, slots, topology)
-    except TimeoutError as error:
-        raise InputError(f"{where}: blockName's nodeNameRegexp was stopped: {error}. Write a simpler one.") from None
+    names = _by_rule(live, slots, rule, where) if rule else _by_domain(live, slots, topology)
     used = set(names.values())
     return [names.get(index) or (None if slot.name in used else slot.name) for index, slot in enumerate(slots)]
 
@@ -45,16 +40,14 @@ def _by_domain(live: dict[int, list[str]], slots: Sequence[Slot], topology: Topo
     return {index: names.get(index) or namer.claim(*wishes[index]) for index in order}
 
 
-@cpu_limit()
 def _by_rule(live: dict[int, list[str]], slots: Sequence[Slot], rule: BlockName, where: str) -> dict[int, str]:
-    pattern = re.compile(rule.node_name_regexp)
+    nodes = (node for members in live.values() for node in members)
+    matches = search_each(rule.node_name_regexp, rule.format, nodes, f"{where}: blockName's nodeNameRegexp")
     owners: dict[str, int] = {}
     problems = []
     for index, members in live.items():
         rack = slots[index].sub_domain or slots[index].domain
-        found = {
-            fill_references(match, rule.format) if (match := pattern.search(node)) else "": node for node in members
-        }
+        found = {matches[node].replacement if node in matches else "": node for node in members}
         name = next(iter(found))
         if "" in found:
             problems.append(f"{where}: blockName's {rule.node_name_regexp} is not found in {found['']}")
