@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.cables import paths_from_cables
+from gitopsgen.discovery.cables import group_by_cables
 from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.short_paths import without_unused_tiers
 from gitopsgen.formats.names import is_host_name
 from gitopsgen.formats.patterns import search_each
+from gitopsgen.formats.trees import lineage
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.sources import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
@@ -24,6 +25,7 @@ class View:
 
     sightings: dict[str, Sighting]
     findings: list[Finding]
+    dissolved: set[str]
 
 
 class Roster:
@@ -65,14 +67,21 @@ def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topol
             message = f"both {claims[node]} and {host} match this node, in different places; {claims[node]} counts"
             findings.append(Finding("ambiguous", message, (node,)))
         claims.setdefault(node, host)
+    dissolved = set[str]()
     if answer.cabling:
         choice = options if isinstance(options, CableOptions) else CableOptions(source=options.source)
-        homes = {node: locked.group for node, locked in approved.lock.nodes.items() if locked.group}
-        paths, dissent = paths_from_cables(answer.cabling, nodes, choice, homes, place_on_spines=roster.closed)
-        findings += dissent
-        for node, path in paths.items():
+        grouping = group_by_cables(answer.cabling, nodes, choice, _locked_paths(approved), listed=roster.closed)
+        findings += grouping.findings
+        dissolved = grouping.dissolved
+        for node, path in grouping.paths.items():
             sightings[node] = replace(sightings[node], path=path) if node in sightings else Sighting(path)
-    return View(without_unused_tiers(sightings, answer.optional_tiers), findings)
+    return View(without_unused_tiers(sightings, answer.optional_tiers), findings, dissolved)
+
+
+def _locked_paths(approved: Topology) -> dict[str, tuple[str, ...]]:
+    parents = {name: group.parent for name, group in approved.lock.groups.items()}
+    paths = {name: lineage(name, parents) for name in parents}
+    return {node: paths[locked.group] for node, locked in approved.lock.nodes.items() if locked.group}
 
 
 def _nodes_by_host(answer: Answer, names: dict[str, str], roster: Roster, findings: list[Finding]) -> dict[str, str]:

@@ -34,7 +34,16 @@ def merge(views: Sequence[View], inventory: Inventory, approved: Topology) -> Ob
     listed = inventory.nodes
     if listed is None:
         listed = tuple(sorted({node for view in views for node in view.sightings}, key=natural))
-    return Observation(paths, domains, labels, listed, inventory.elastic, inventory.existing, findings=tuple(findings))
+    return Observation(
+        paths,
+        domains,
+        labels,
+        listed,
+        inventory.elastic,
+        inventory.existing,
+        findings=tuple(findings),
+        dissolved=frozenset(group for view in views for group in view.dissolved),
+    )
 
 
 def _same_trees(view: View, won: Mapping[str, SeenPath]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighting
 from gitopsgen.discovery.context import Context
@@ -10,7 +11,7 @@ from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import NO_TOPOLOGY
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.trees import MAX_TIERS, lineage
-from gitopsgen.model.observation import SeenBlocks
+from gitopsgen.model.observation import Finding, SeenBlocks
 from gitopsgen.model.sources import SlurmSource
 
 SCONTROL = ("scontrol", "show", "topology")
@@ -33,8 +34,13 @@ def read(options: SlurmSource, context: Context) -> Answer:
     answer = Answer()
     # Where topologies overlap, the cluster's default speaks first.
     for topology in sorted(chosen, key=lambda topology: not topology.default):
-        units = [unit for unit in topology.units if unit.name != NO_TOPOLOGY]
-        placed = replace(topology, units=units)
+        placed = _without(topology, options.exclude_switches if topology.kind == "tree" else ())
+        if topology.kind == "tree":
+            answer.findings += [
+                Finding("empty-switch", f"{unit.where}: switch {unit.name} lists no node or switch, so it is left out")
+                for unit in topology.units
+                if not unit.nodes and not unit.children
+            ]
         if topology.kind == "block":
             _add_blocks(answer, placed)
         elif _is_strict(placed):
@@ -42,6 +48,16 @@ def read(options: SlurmSource, context: Context) -> Answer:
         else:
             _add_cables(answer, placed)
     return answer
+
+
+def _without(topology: SlurmTopology, patterns: tuple[str, ...]) -> SlurmTopology:
+    def counts(name: str) -> bool:
+        return name != NO_TOPOLOGY and not any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+    units = [
+        replace(unit, children=tuple(filter(counts, unit.children))) for unit in topology.units if counts(unit.name)
+    ]
+    return replace(topology, units=units)
 
 
 def _add_blocks(answer: Answer, topology: SlurmTopology) -> None:
@@ -74,9 +90,9 @@ def _add_tree(answer: Answer, topology: SlurmTopology) -> None:
 
 def _add_cables(answer: Answer, topology: SlurmTopology) -> None:
     """A file that lists every spine or every rail describes cables, not a tree."""
-    cabling = answer.cabling = answer.cabling or Cabling()
+    cabling = answer.cabling = answer.cabling or Cabling(written=True)
     for unit in topology.units:
         cabling.switches[unit.name] = unit.name
         unplaced = [node for node in unit.nodes if not answer.sightings.setdefault(node, Sighting()).path]
         cabling.cables += [HostCable(node, "", unit.name, "") for node in unplaced]
-        cabling.links += [Link(unit.name, "", child, "") for child in unit.children if child != NO_TOPOLOGY]
+        cabling.links += [Link(unit.name, "", child, "") for child in unit.children]

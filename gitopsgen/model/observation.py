@@ -67,3 +67,5 @@ class Observation:
     """Listed nodes that sinfo shows in no partition at all, so that it says nothing about them."""
     software: Mapping[str, Software] | None = None
     """Of the real Nodes of a `kubernetes` inventory; None if nobody asked."""
+    dissolved: frozenset[str] = frozenset()
+    """Locked groups whose name no part may keep: it is that of a switch which turned out to be no leaf."""

@@ -203,6 +203,7 @@ class SlurmSource(SourceOptions, SavedOrRun):
 
     source: Literal["slurm"]
     topology: Texts = Field((), description="Which topologies of a topology.yaml to read. Default: all.")
+    exclude_switches: Texts = Field((), description="Switches that match these shell-style patterns do not count.")
 
 
 AnyInventory = Annotated[

@@ -26,7 +26,7 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
     named = Lock() if forget.names else before
     # A deeper elastic pool that scales to zero must not take a tier, and its label, from the nodes that last.
     keep_depth = cluster.spec.inventory.elastic.declared and not roll.elastic.issuperset(roll.nodes)
-    groups, leaves = settle_groups(named, roll, seen.paths, pinned_groups(cluster), keep_depth=keep_depth)
+    groups, leaves = settle_groups(named, roll, seen, pinned_groups(cluster), keep_depth=keep_depth)
     domains = settle_domains(named, roll, seen.domains)
 
     nodes = {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.trees import MAX_TIERS, lineage
 from gitopsgen.model.lock import Lock, LockedGroup
-from gitopsgen.model.observation import SeenPath
+from gitopsgen.model.observation import Observation, SeenPath
 from gitopsgen.settle.holds import Roll
 from gitopsgen.settle.names import Candidate, Namer, kept_names
 
@@ -23,9 +23,10 @@ class _Seen(NamedTuple):
 
 
 def settle_groups(
-    lock: Lock, roll: Roll, paths: Mapping[str, SeenPath], pinned: Collection[str], *, keep_depth: bool
+    lock: Lock, roll: Roll, observed: Observation, pinned: Collection[str], *, keep_depth: bool
 ) -> tuple[dict[str, LockedGroup], dict[str, str]]:
     """The new groups, and each node's tier-0 group. `pinned` groups stay even when they have no node of their own."""
+    paths = observed.paths
     parents = {name: group.parent for name, group in lock.groups.items()}
     old_paths = {name: lineage(name, parents) for name in lock.groups}
     leaves = {node: str(lock.nodes[node].group) for node in roll.keep_group}
@@ -33,7 +34,7 @@ def settle_groups(
 
     aligned = _aligned(set(paths.values()))
     seen = _candidates(paths, aligned, roll)
-    kept = _kept(lock, old_paths, seen, roll, staying)
+    kept = _kept(lock, old_paths, seen, roll, staying, observed.dissolved)
     _drop_namesakes(kept, aligned, seen, lock, old_paths, staying)
     namer = Namer({*kept.values(), *staying}, roll.nodes)
     names = namer.name_all(seen, kept)
@@ -100,6 +101,7 @@ def _kept(
     seen: Mapping[_Seen, Candidate],
     roll: Roll,
     staying: set[str],
+    dissolved: frozenset[str],
 ) -> dict[_Seen, str]:
     old = {node: old_paths[locked.group] for node, locked in lock.nodes.items() if locked.group}
     old_depth = max((group.tier + 1 for group in lock.groups.values()), default=0)
@@ -116,7 +118,7 @@ def _kept(
         kept |= kept_names(
             {step: candidate for step, candidate in seen.items() if step.tier == tier},
             {node: path[tier] for node, path in old.items() if node not in roll.elastic},
-            {name for name, group in lock.groups.items() if group.tier == tier} - changing_tier,
+            {name for name, group in lock.groups.items() if group.tier == tier} - changing_tier - dissolved,
             staying,
         )
     return kept

@@ -1,5 +1,6 @@
 import pytest
 
+from gitopsgen.formats import hostlist
 from tests.support.fabric import partition
 from tests.support.shared import shared
 
@@ -69,6 +70,80 @@ def test_spines_over_the_same_leaves_are_one_group(fleet):
     read(fleet, LEAVES + "SwitchName=s1 Switches=l[1-2]\nSwitchName=s2 Switches=l[1-2]\n")
     assert partition(fleet.paths()) == partition(TREE)
     assert {path[0] for path in fleet.paths().values()} == {"l1", "l2"}
+
+
+def lines(**switches):
+    kinds = {name: "Nodes" if listed.startswith("kite") else "Switches" for name, listed in switches.items()}
+    return "".join(f"SwitchName={name} {kinds[name]}={listed}\n" for name, listed in switches.items())
+
+
+def findings(fleet):
+    return {finding["kind"]: finding["message"] for finding in fleet.report("plan")["findings"]}
+
+
+TWO = {"ib1": "kite[01-04]", "ib2": "kite[05-08]"}
+FOUR = TWO | {"ib3": "kite[09-12]", "ib4": "kite[13-16]"}
+PODS = {"pod1": "ib[1-2]", "pod2": "ib[3-4]"}
+
+
+@pytest.mark.parametrize(
+    ("switches", "first", "last"),
+    [
+        (TWO | {"all": "kite[01-08]"}, "ib1 all", "ib2 all"),
+        (TWO | {"all": "kite[01-08]", "eth": "kite[01-08]"}, "ib1 all", "ib2 all"),
+        (TWO | {"all": "kite[01-08]", "top": "ib[1-2]"}, "ib1 top", "ib2 top"),
+        ({"ib1": "kite[01-07]", "ib2": "kite08", "all": "kite[01-08]"}, "ib1 all", "ib2 all"),
+        (FOUR | {"east": "kite[01-08]", "west": "kite[09-16]", "top": "ib[1-4]"}, "ib1 top", "ib4 top"),
+        (FOUR | PODS | {"all": "kite[01-16]"}, "ib1 pod1 all", "ib4 pod2 all"),
+        (FOUR | PODS | {"top": "ib[1-4]"}, "ib1 pod1 top", "ib4 pod2 top"),
+        (FOUR | PODS | {"top": "ib[1-4],pod[1-2]"}, "ib1 pod1 top", "ib4 pod2 top"),
+        (FOUR | PODS | {"top": "ib[1-4]", "top2": "ib[1-4]"}, "ib1 pod1 top", "ib4 pod2 top"),
+    ],
+    ids=str,
+)
+def test_a_switch_that_spans_whole_groups_leaves_them_whole_and_still_joins_them(fleet, switches, first, last):
+    read(fleet, lines(**switches))
+    paths = fleet.paths()
+    assert (paths["kite01"], paths[max(paths)]) == (tuple(first.split()), tuple(last.split()))
+    for leaf in (name for name in switches if name.startswith("ib")):
+        assert [node for node in paths if paths[node][0] == leaf] == list(hostlist.expand(switches[leaf]))
+    fleet.run("reconcile")
+    assert fleet.commits() == 1
+
+
+def test_nodes_that_only_the_catch_all_lists_get_a_group_under_the_same_top(fleet):
+    read(fleet, lines(**TWO, all="kite[01-12]"))
+    leaves, tops = partition(fleet.paths())
+    assert (sorted(map(len, leaves)), len(tops)) == ([4, 4, 4], 1)
+
+
+def test_the_option_that_a_finding_advises_is_one_that_this_source_takes(fleet):
+    text = lines(**TWO, all="kite[01-08]", top="ib[1-2]")
+    read(fleet, text)
+    assert findings(fleet)["other-rail"].endswith(
+        'do not count: all. If that is storage or management, set "excludeSwitches"'
+    )
+    read(fleet, text, excludeSwitches="AL*")
+    assert (findings(fleet), fleet.paths()["kite08"]) == ({}, ("ib2", "top"))
+
+
+@pytest.mark.parametrize(
+    ("switches", "lost"),
+    [
+        ({"pod1": "ib[1-2]", "top": "ib[1-4]"}, "pod1"),
+        ({"pod1": "ib[1-3]", "top": "ib[1-4]"}, "pod1"),
+        ({"pod1": "ib[1-3]", "pod2": "ib4", "top": "ib[1-4]"}, "pod1"),
+        (PODS | {"core": "pod[1-2]", "top": "ib[1-4]"}, "top"),
+    ],
+)
+def test_a_switch_that_gives_no_group_is_named(fleet, switches, lost):
+    read(fleet, lines(**FOUR, **switches))
+    assert f"no group of their own: {lost}." in findings(fleet)["overlap"]
+
+
+def test_a_switch_that_lists_nothing_is_named_with_its_line(fleet):
+    assert "site:4: switch x lists no node or switch" in read(fleet, CONF + "SwitchName=x\n").output
+    assert fleet.paths() == TREE
 
 
 def test_a_shallow_branch_is_padded_below_the_common_root(fleet):

@@ -4,18 +4,26 @@ from collections import Counter, defaultdict
 
 from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
-from gitopsgen.discovery.cables.tiers import Tiers, Unit
+from gitopsgen.discovery.cables.tiers import STRAY_SHARE, Tiers, Unit
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
 
+# A slip puts one cable on a switch and a swap two. These counts leave room for a few of either.
+STRAYS_ON_ONE_SWITCH = 4
+STRAYS_OF_ONE_ADAPTER = 8
+
 
 def dissent(fabric: Fabric, tiers: Tiers) -> list[Finding]:
-    return [*_host_cables(fabric, tiers), *_uplinks(fabric, tiers)]
+    return [*_host_cables(fabric, tiers), *_uplinks(fabric, tiers), *_lost_switches(fabric, tiers)]
 
 
-def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+def other_rail_cables(fabric: Fabric, tiers: Tiers) -> set[HostCable]:
+    return _systematic(_stray_cables(fabric, tiers), tiers)
+
+
+def _stray_cables(fabric: Fabric, tiers: Tiers) -> set[HostCable]:
     homes, owners = tiers.homes, tiers.owners
     away = [
         (cable, home)
@@ -23,20 +31,26 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
         if (home := homes.get(cable.host or "")) and owners.get(cable.switch) is not home
     ]
     if not away:
-        return []
+        return set()
     load = Counter(cable.switch for cable in fabric.cables)
     minor = {(switch, unit) for unit in tiers.units for switch in unit.minor}
 
     def strays(cable: HostCable, home: Unit) -> bool:
+        if cable.switch in tiers.spanning and cable.switch in owners and owners[cable.switch].tier:
+            return False  # It became the top of the tree.
         if (cable.switch, home) not in minor:
             return True
         # One cable on a switch that the rest of the group does not use, unless they may be there without names.
         return load[cable.switch] == 1 and not fabric.unnamed[cable.switch]
 
-    stray = {cable for cable, home in away if strays(cable, home)}
+    return {cable for cable, home in away if strays(cable, home)}
+
+
+def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+    stray = _stray_cables(fabric, tiers)
     if not stray:
         return []
-    systematic = _systematic(stray, len(tiers.homes))
+    systematic = _systematic(stray, tiers)
     miscabled = sorted(stray - systematic, key=lambda cable: (natural(cable.host or ""), cable))
     at_home = defaultdict[str | None, list[str]](list)
     hosts = {cable.host for cable in miscabled}
@@ -54,21 +68,32 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
             message += ". That is a tie, so either side may be the wrong one"
         findings.append(Finding("miscabled", message, (cable.host or "",)))
     if systematic:
-        adapters = hostlist.brief(filter(None, (cable.adapter for cable in systematic)), 60)
+        adapters = {cable.adapter for cable in systematic} - {""}
+        # The two ports of one adapter have one name, so excluding it would leave nothing.
+        is_own = adapters and adapters.isdisjoint(cable.adapter for cable in fabric.cables if cable not in stray)
+        options = '"excludeAdapters" or "excludeSwitches"' if is_own else '"excludeSwitches"'
         switches = hostlist.brief(fabric.names[cable.switch] for cable in systematic)
         message = (
-            f"{counted(len(systematic), 'cable')} ({adapters or 'unnamed'}) lead to switches that cut across groups, "
-            f'and were outvoted: {switches}. If that is storage, set "excludeAdapters" or "excludeSwitches"'
+            f"{counted(len(systematic), 'cable')} {f'({hostlist.brief(adapters, 60)}) ' if adapters else ''}lead to "
+            f"switches that cut across groups, and do not count: {switches}. "
+            f"If that is storage or management, set {options}"
         )
         findings.append(Finding("other-rail", message, tuple(sorted({cable.host or "" for cable in systematic}))))
     return findings
 
 
-def _systematic(stray: set[HostCable], hosts: int) -> set[HostCable]:
+def _systematic(stray: set[HostCable], tiers: Tiers) -> set[HostCable]:
     """Several strays on one switch, or the same adapter astray on many hosts, are a design and not a slip."""
     by_switch = Counter(cable.switch for cable in stray)
     by_adapter = Counter(cable.adapter for cable in stray)
-    return {cable for cable in stray if by_switch[cable.switch] >= 4 or by_adapter[cable.adapter] >= max(8, hosts / 10)}
+    many_hosts = max(STRAYS_OF_ONE_ADAPTER, len(tiers.homes) * STRAY_SHARE)
+    return {
+        cable
+        for cable in stray
+        if cable.switch in tiers.spanning
+        or by_switch[cable.switch] >= STRAYS_ON_ONE_SWITCH
+        or by_adapter[cable.adapter] >= many_hosts
+    }
 
 
 def _uplinks(fabric: Fabric, tiers: Tiers) -> list[Finding]:
@@ -83,6 +108,30 @@ def _uplinks(fabric: Fabric, tiers: Tiers) -> list[Finding]:
             lower, upper = ends if one.tier < other.tier else reversed(ends)
             messages.append(f"{lower} leads to {upper}; most uplinks of its group lead elsewhere")
     return [Finding("uplink", message) for message in sorted(messages, key=natural)]
+
+
+def _lost_switches(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+    """Someone wrote each line of a site's file on purpose, so one that shapes no group is named."""
+    if not fabric.written:
+        return []
+    lost = {switch for unit in tiers.units for switch in unit.minor}
+    for unit in tiers.units:
+        # Of switches that list the same, each is as good as the group. One that lists less may have meant a tier.
+        lists = {switch: _listed(fabric, switch, unit) for switch in unit.switches}
+        lost |= {switch for switch in lists if any(lists[switch] < other for other in lists.values())}
+    lost |= tiers.spanning - tiers.owners.keys() - fabric.adapters.keys()
+    if not lost:
+        return []
+    message = (
+        f"these switches overlap others, and give no group of their own: "
+        f"{hostlist.brief(fabric.names[switch] for switch in lost)}. "
+        "To keep one as a tier, list each node and each switch under one switch only"
+    )
+    return [Finding("overlap", message)]
+
+
+def _listed(fabric: Fabric, switch: str, unit: Unit) -> set[Unit]:
+    return {child for child in unit.children if not fabric.peers[switch].keys().isdisjoint(child.routing)}
 
 
 def _port(fabric: Fabric, switch: str, port: str) -> str:

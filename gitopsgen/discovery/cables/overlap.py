@@ -90,7 +90,8 @@ def _absorbed(bundles: list[Bundle[Member]], weight: Callable[[Iterable[Member]]
         offers = {}
         for large in dict.fromkeys(other for member in small.cables for other in serving[member]):
             shared = small.cables.keys() & large.cables.keys() if sizes[large] > sizes[small] else set()
-            if weight(shared) * 2 > sizes[small]:
+            # Two swaps make four hosts common to two units, but each has most of its cables at home.
+            if weight(member for member in shared if large.cables[member] >= small.cables[member]) * 2 > sizes[small]:
                 offers[large] = sum(large.cables[member] - small.cables[member] for member in shared)
         lead = max(offers.values(), default=-1)
         leaders = [large for large, offer in offers.items() if offer == lead]

@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.overlap import Bundle, candidates
 from gitopsgen.discovery.cables.partition import Partition
+from gitopsgen.discovery.cables.spanning import spanning_switches, without_spanning_cables
 from gitopsgen.discovery.cables.ties import break_ties
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.trees import MAX_TIERS
 
 Peers = Mapping[str, Mapping[str, int]]
+
+# Up to this share of the uplinks may be slips, and joins no two fabrics. More than that was cabled on purpose.
+STRAY_SHARE = 0.1
 
 
 @dataclass(eq=False)
@@ -27,6 +31,15 @@ class Unit:
     children: list["Unit"] = field(default_factory=list)
     parent: "Unit | None" = None
 
+    @property
+    def routing(self) -> list[str]:
+        """The switches whose uplinks count. A minor leaf may be a storage leaf, and its uplinks lead elsewhere."""
+        return self.switches + self.minor if self.tier else self.switches
+
+    @property
+    def root(self) -> "Unit":
+        return self.parent.root if self.parent else self
+
 
 @dataclass(frozen=True)
 class Tiers:
@@ -37,10 +50,18 @@ class Tiers:
     """Each switch's unit."""
     tied: set[str]
     """Nodes with as many cables in another unit as in their own."""
+    spanning: set[str]
+    """Switches that span several whole groups, and so had no vote."""
 
 
-def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *, join_meshes: bool) -> Tiers:
-    homes, tied = _leaf_units(fabric, spines, approved)
+def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *, join_roots: bool) -> Tiers:
+    homes, tied, wide = _leaf_units(fabric, spines, approved)
+    # A host passes nothing on from one adapter to another, so a scan's management switch joins no two fabrics.
+    joins: defaultdict[str, set[Unit]] = defaultdict(set)
+    for cable in fabric.cables if fabric.written else ():
+        if cable.switch in wide and cable.host:
+            joins[cable.switch].add(homes[cable.host])
+    spanning = set(wide)
     units = level = list(dict.fromkeys(homes.values()))
     boards = _boards(fabric, spines)
     peers = _with_boards_joined(fabric.peers, boards)
@@ -48,27 +69,47 @@ def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *
     fabrics = _connected(peers, level)
     while True:
         sharing = Counter(fabrics[unit] for unit in level)
-        level = _next_tier([unit for unit in level if sharing[fabrics[unit]] > 1], peers, used)
+        level = [unit for unit in level if sharing[fabrics[unit]] > 1]
+        uplinks = _uplinks(level, peers, used)
+        spans = spanning_switches(uplinks, written=fabric.written)
+        spanning.update(spans)
+        if fabric.written or _share(spans, uplinks) > STRAY_SHARE:
+            joins |= {switch: set(uplinks[switch]) for switch in spans}
+        level = _next_tier(level, without_spanning_cables(uplinks, spans), peers, used)
         if not level:
             break
         fabrics |= {unit: fabrics[unit.children[0]] for unit in level}
         units = [*units, *level]
 
-    units = _without_idle_tops(_with_meshes_joined(units, fabrics, peers) if join_meshes else units)
+    if join_roots:
+        units = _with_meshes_joined(units, fabrics, peers, spanning)
+    units = _without_idle_tops(units)
+    if join_roots:
+        units += _tops_of_spanning_switches(joins)
     if any(unit.tier >= MAX_TIERS for unit in units):
         raise DiscoveryError(f"the fabric is deeper than the limit of {MAX_TIERS} tiers")
-    owners = {switch: unit for unit in units for switch in unit.switches + (unit.minor if unit.tier else [])}
+    owners = {switch: unit for unit in units for switch in unit.routing}
     owners |= {board: owners[first] for board, first in boards.items() if first in owners}
-    return Tiers(units, homes, owners, tied)
+    return Tiers(units, homes, owners, tied, spanning)
 
 
-def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -> tuple[dict[str, Unit], set[str]]:
+def _leaf_units(
+    fabric: Fabric, spines: set[str], approved: Mapping[str, str]
+) -> tuple[dict[str, Unit], set[str], set[str]]:
+    """Each node's unit, the nodes that were tied, and the spanning switches."""
     hosts_by_switch = defaultdict(list)
     for cable in fabric.cables:
         if cable.host and cable.switch not in spines:
             hosts_by_switch[cable.switch].append(cable.host)
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
-    choices = candidates(served, lambda hosts: len(set(hosts)))
+    # A leaf over two smaller storage leaves looks the same, so a leaf that the lock has as one of its groups stays.
+    has_groups = len({approved[node] for cables in served.values() for node in cables if node in approved}) > 1
+    wide = {
+        switch
+        for switch, nodes in spanning_switches(served, written=fabric.written).items()
+        if not has_groups or len({approved[node] for node in nodes if node in approved}) != 1
+    }
+    choices = candidates(without_spanning_cables(served, wide), lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
     chosen = break_ties(choices, fabric.cables, approved)
 
@@ -82,7 +123,7 @@ def _leaf_units(fabric: Fabric, spines: set[str], approved: Mapping[str, str]) -
             units[bundle] = Unit(0, [*bundle.switches, *own], [switch for switch in bundle.minor if switch not in own])
         homes[node] = units[bundle]
         homes[node].size += bundle.cables[node]
-    return homes, tied
+    return homes, tied, wide
 
 
 def _by_name(switches: Iterable[str], fabric: Fabric) -> list[str]:
@@ -123,11 +164,11 @@ def _connected(peers: Peers, leaves: list[Unit]) -> dict[Unit, int]:
     return {unit: fabrics[unit.switches[0]] for unit in leaves}
 
 
-def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
-    reach = {unit: unit.switches + unit.minor if unit.tier else unit.switches for unit in level}
+def _uplinks(level: list[Unit], peers: Peers, used: set[str]) -> dict[str, Counter[Unit]]:
+    """For each switch above these units, its cables to each of them."""
     served: defaultdict[str, dict[Unit, int]] = defaultdict(dict)
     for unit in level:
-        for switch in reach[unit]:
+        for switch in unit.routing:
             for peer, count in peers[switch].items():
                 if peer not in used:
                     cables = served[peer]
@@ -138,7 +179,15 @@ def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
         for switch in sorted(served)
         if len(served[switch]) > 1 or not used.issuperset(peers[switch])
     }
-    choices = candidates(_without_thin_links(useful), lambda units: sum(unit.size for unit in units))
+    return _without_thin_links(useful)
+
+
+def _share(switches: Iterable[str], uplinks: Mapping[str, Counter[Unit]]) -> float:
+    return sum(uplinks[switch].total() for switch in switches) / max(1, sum(map(Counter.total, uplinks.values())))
+
+
+def _next_tier(level: list[Unit], uplinks: Mapping[str, Counter[Unit]], peers: Peers, used: set[str]) -> list[Unit]:
+    choices = candidates(uplinks, lambda units: sum(unit.size for unit in units))
     parents: dict[Bundle[Unit], Unit] = {}
     for unit in level:
         if unit in choices:
@@ -146,7 +195,7 @@ def _next_tier(level: list[Unit], peers: Peers, used: set[str]) -> list[Unit]:
             bundle = min(choices[unit], key=lambda bundle: (len(bundle.cables) == 1, len(bundle.cables)))
             _attach(unit, parents.setdefault(bundle, Unit(unit.tier + 1, bundle.switches, bundle.minor)))
     used.update(switch for parent in parents.values() for switch in parent.switches + parent.minor)
-    return [*parents.values(), *_join_sideways(reach, peers)]
+    return [*parents.values(), *_join_sideways({unit: unit.routing for unit in level}, peers)]
 
 
 def _without_thin_links(served: Mapping[str, Mapping[Unit, int]]) -> dict[str, Counter[Unit]]:
@@ -188,7 +237,7 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
     return list(tops.values())
 
 
-def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: Peers) -> list[Unit]:
+def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: Peers, spanning: set[str]) -> list[Unit]:
     """Where each leaf reaches only some of the spines, the vote splits one fabric. A stray uplink does not join two."""
     tops = defaultdict(list)
     for unit in units:
@@ -202,9 +251,9 @@ def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: P
             own = {*top.switches, *top.minor}
             for switch in (switch for child in top.children for switch in child.switches):
                 for peer, count in peers[switch].items():
-                    if peer not in below:
+                    if peer not in below and peer not in spanning:
                         outvoted[peer not in own] += count
-        if outvoted[True] > max(1, outvoted.total() / 10):
+        if outvoted[True] > max(1, outvoted.total() * STRAY_SHARE):
             for other in others:
                 first.switches = first.switches + other.switches
                 first.minor = first.minor + other.minor
@@ -212,6 +261,18 @@ def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: P
                     _attach(child, first)
             merged.update(others)
     return [unit for unit in units if unit not in merged]
+
+
+def _tops_of_spanning_switches(joins: Mapping[str, set[Unit]]) -> list[Unit]:
+    """A spanning switch says nothing about who is close, but where nothing else joins its groups it is their top."""
+    tops = []
+    for switch in sorted(joins, key=lambda switch: (sum(unit.size for unit in joins[switch]), switch)):
+        roots = {unit.root for unit in joins[switch]}
+        if len(roots) > 1:
+            tops.append(Unit(max(root.tier for root in roots) + 1, [switch]))
+            for root in roots:
+                _attach(root, tops[-1])
+    return tops
 
 
 def _attach(child: Unit, parent: Unit) -> None:

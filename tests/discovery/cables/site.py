@@ -17,6 +17,7 @@ from tests.support.fabric import partition
 class Run:
     topology: Topology
     findings: tuple
+    held: tuple
 
     @property
     def paths(self):
@@ -55,7 +56,7 @@ class Site:
         cluster = _cluster(json.dumps(spec, default=str))
         approved = after.topology if after else Topology(Lock())
         settled = settle(cluster, approved, discover(cluster, self.root, approved), Forget())
-        return Run(settled.topology, settled.findings)
+        return Run(settled.topology, settled.findings, settled.held)
 
 
 @cache

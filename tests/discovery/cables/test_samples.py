@@ -4,7 +4,7 @@ import re
 import pytest
 
 from gitopsgen.discovery import infiniband
-from gitopsgen.discovery.cables import paths_from_cables
+from gitopsgen.discovery.cables import group_by_cables
 from gitopsgen.discovery.context import Context
 from gitopsgen.formats import hostlist
 from gitopsgen.model.sources import InfinibandSource
@@ -23,7 +23,7 @@ def trees(name):
 
     def tree(nodes):
         wanted = {node: node for node in nodes}
-        return partition(paths_from_cables(answer.cabling, wanted, options, {}, place_on_spines=True)[0])
+        return partition(group_by_cables(answer.cabling, wanted, options, {}, listed=True).paths)
 
     return answer.hosts, tree
 

@@ -131,3 +131,11 @@ def test_commands_may_interleave_labelled_lines_as_pdsh_does(fleet):
 def test_bad_input_is_refused_with_its_cause(fleet, change, options, cause):
     declare(fleet, outputs() | change, **options)
     assert cause in fleet.run("reconcile", status=1).stderr
+
+
+def test_a_management_switch_that_every_host_sees_scatters_none(fleet):
+    hosts = sorted(PATHS)
+    wires = [*WIRES, *((host, "eno1", "oob-1", str(port), None) for port, host in enumerate(hosts, 1))]
+    declare(fleet, outputs(wires=wires))
+    assert "oob-1" in fleet.run("reconcile").output
+    assert fleet.paths() == PATHS

@@ -1,0 +1,148 @@
+"""Finds the hosts whose cables are too little evidence for a new place. They count as not seen."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from statistics import median
+
+from gitopsgen.discovery.answers import HostCable
+from gitopsgen.discovery.cables.fabric import Fabric
+from gitopsgen.discovery.cables.spanning import usual
+from gitopsgen.discovery.cables.tiers import Tiers, Unit
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.names import natural
+from gitopsgen.formats.text import counted
+from gitopsgen.formats.trees import MAX_TIERS
+from gitopsgen.model.observation import Finding
+
+# A fabric has one or two subnet managers, and those are the hosts that sites cable to a spine.
+MOST_HOSTS_ON_A_SPINE = 2
+_FIRST_WORD = re.compile(r"[a-z]*", re.IGNORECASE)
+
+Approved = Mapping[str, tuple[str, ...]]
+"""Each locked node's groups, closest first."""
+
+
+def unproven_moves(
+    fabric: Fabric, tiers: Tiers, places: Mapping[str, Unit], approved: Approved, other_rail: Collection[HostCable]
+) -> list[Finding]:
+    """A locked host moves only when most of the links that it normally has lead to the new group."""
+    if not approved:
+        return []
+    cables = [cable for cable in fabric.cables if cable.switch not in tiers.spanning and cable not in other_rail]
+    owners = tiers.owners | {switch: unit for unit in tiers.units for switch in unit.minor}
+    links = Counter([cable.host or "" for cable in cables])
+    votes = Counter([cable.host or "" for cable in cables if owners.get(cable.switch) is places.get(cable.host or "")])
+    votes -= _cables_left_behind(cables, owners, places, approved)
+    most = max(links.values(), default=1)
+    suspects = [node for node in places if votes[node] * 2 <= most and node in approved]
+    if not suspects:
+        return []
+
+    normal = _normal_links(suspects, links, places, approved)
+    weak = {node for node in suspects if votes[node] * 2 <= normal[node]}
+    units = _units_of_groups(places, approved, weak)
+    moved = {node for node in weak if units.get(approved[node][0]) is not places[node]}
+    switches = defaultdict(list)
+    for cable in fabric.cables:
+        if cable.host in moved:
+            switches[cable.host].append(fabric.names[cable.switch])
+    return [
+        Finding(
+            "few-links",
+            f"seen on {hostlist.brief(switches[node])}, but only {votes[node]} of its usual "
+            f"{counted(normal[node], 'link')} would put it in another group, so it keeps its place. "
+            "Check its cables; if it has moved, --forget it and run again",
+            (node,),
+        )
+        for node in sorted(moved, key=natural)
+    ]
+
+
+def cut_off_hosts(fabric: Fabric, tiers: Tiers, approved: Approved, *, listed: bool) -> list[Finding]:
+    """A spine or core that lost the cables below it looks like a leaf, with a manager for its only host.
+
+    Such a host still gets its first place if an inventory has `listed` it.
+    """
+    leaves = [unit for unit in tiers.units if unit.tier == 0]
+    if fabric.written or all(unit.parent is None for unit in leaves):
+        return []
+    few = min(MOST_HOSTS_ON_A_SPINE, median(fabric.adapters[unit.switches[0]] for unit in leaves) / 2)
+    small = [unit for unit in leaves if len(unit.switches) == 1 and fabric.adapters[unit.switches[0]] <= few]
+    if not small:
+        return []
+    pods = {path[1:2] for path in approved.values()}
+    is_pod_dark = bool(pods - {path[1:2] for node, path in approved.items() if node in tiers.homes})
+    findings = []
+    for unit in small:
+        hosts = [node for node, home in tiers.homes.items() if home is unit]
+        others = {group for node, path in approved.items() if node not in hosts for group in path}
+        meets = _tier_of_company(unit)
+        was_closer = [node for node in hosts if not others.isdisjoint(approved.get(node, ())[:meets])]
+        is_suspect = unit.parent is None or (approved and (meets > 1 or is_pod_dark))
+        new = [node for node in hosts if node not in approved and is_suspect and not listed]
+        if kept := (*(was_closer if meets > 1 else ()), *new):
+            message = (
+                f"seen only on {fabric.names[unit.switches[0]]}, which is cut off from the fabric or a part of it, "
+                "so no new place is given. If that switch is a leaf, pin its hosts with an override"
+            )
+            findings.append(Finding("cut-off", message, kept))
+    return findings
+
+
+def _tier_of_company(unit: Unit) -> int:
+    """The lowest tier at which a group shares a parent with another one. Past all tiers, if it never does."""
+    if unit.parent is None:
+        return MAX_TIERS
+    return unit.parent.tier if len(unit.parent.children) > 1 else _tier_of_company(unit.parent)
+
+
+def _cables_left_behind(
+    cables: Collection[HostCable], owners: Mapping[str, Unit], places: Mapping[str, Unit], approved: Approved
+) -> Counter[str]:
+    """A few swaps can join leaves of two groups into one unit. A cable to the host's old leaf then proves no move."""
+    groups: defaultdict[Unit, set[str]] = defaultdict(set)
+    for node, unit in places.items():
+        groups[unit].update(approved.get(node, ())[:1])
+    mixed = {unit for unit, names in groups.items() if len(names) > 1}
+    inside = [(c.host, c.switch) for c in cables if c.host and c.host in approved and owners.get(c.switch) in mixed]
+    served: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for node, switch in inside:
+        served[switch][approved[node][0]] += 1
+    voting = [(node, switch) for node, switch in inside if owners[switch] is places.get(node)]
+    old = Counter(node for node, switch in voting if served[switch][approved[node][0]] * 2 > served[switch].total())
+    total = Counter(node for node, _ in voting)
+    return Counter({node: count for node, count in old.items() if count < total[node]})
+
+
+def _normal_links(
+    nodes: Collection[str], links: Counter[str], places: Mapping[str, Unit], approved: Approved
+) -> dict[str, int]:
+    """The lock counts no links, so hosts of the same name tell: in the old group, in the new one, and anywhere."""
+    words = {node: _FIRST_WORD.findall(node)[0] for node in places}
+    namesakes = Counter(words.values())
+
+    def circles(node: str) -> list[tuple[str, object]]:
+        word = words[node] if namesakes[words[node]] > 1 else ""
+        return [(word, None), (word, places[node]), (word, approved.get(node, ())[:1])]
+
+    counts = defaultdict(list)
+    for node in places:
+        for circle in circles(node):
+            counts[circle].append(links[node])
+    usuals = {circle: usual(numbers) for circle, numbers in counts.items()}
+    return {node: max(1, links[node], *(usuals[circle] for circle in circles(node))) for node in nodes}
+
+
+def _units_of_groups(places: Mapping[str, Unit], approved: Approved, weak: Collection[str]) -> dict[str, Unit]:
+    """Which unit each locked group is now. Hosts with few links decide only if they are most of the group."""
+    sizes = Counter(path[0] for path in approved.values())
+    members = Counter((approved[node][0], unit) for node, unit in places.items() if node in approved)
+    sure = {(approved[node][0], unit) for node, unit in places.items() if node in approved and node not in weak}
+    units: dict[str, Unit] = {}
+    taken = set()
+    for (group, unit), count in members.most_common():
+        if group not in units and unit not in taken and ((group, unit) in sure or count * 2 > sizes[group]):
+            units[group] = unit
+            taken.add(unit)
+    return units
