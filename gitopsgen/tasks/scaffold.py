@@ -12,6 +12,7 @@ from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
+from gitopsgen.model.label_presets import PRESETS
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.publish.git import Repository
@@ -98,7 +99,7 @@ def init_cluster(
             raise InputError(f"{node_list} lists no Node. Check which cluster `kubectl get nodes -o json` asks.")
     elif reply and not nodes and (listed := nodes_in(inputs[reply])):
         inventory = reply
-    plugin = _slurm_plugin(source, (inputs[base] for base in replies))
+    plugin = _slurm_plugin(source, (inputs[base] for base in replies), listed)
 
     def declaration(stack: StackProposal | None) -> str:
         choices = {"name": name, "source": source, "file": reply or replies, "nodes": nodes, "node_list": inventory}
@@ -114,9 +115,13 @@ def init_cluster(
     return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
 
 
-def _slurm_plugin(source: str, replies: Iterable[str]) -> str:
+def _slurm_plugin(source: str, replies: Iterable[str], nodes: Sequence[Node]) -> str:
     """Blocks for a source that shows no switch, since a tree would then place no node."""
     kinds = {"block"} if source == "nvidiaSmi" else set[str]()
+    if source == "nodeLabels":
+        labels = {key for node in nodes for key in node.labels}
+        kinds |= {"block" for keys in PRESETS.values() if keys.domain in labels}
+        kinds |= {"tree" for keys in PRESETS.values() if labels.intersection(keys.tiers + keys.other_tiers)}
     for reply in replies if source == "slurm" else ():
         # `plan` says what is wrong with a file, and where.
         with suppress(InputError):

@@ -1,6 +1,7 @@
 """Many faults at once on a locked fabric. Run as a module, this prints the table in docs/cables.md."""
 
 import random
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -70,4 +71,5 @@ if __name__ == "__main__":
         for rails in (2, 4, 8):
             for count in (3, 10):
                 seen = sweep(site, rails, count, 1000)
-                print("|", " | ".join(map(str, (rails, count, *(seen[outcome] for outcome in OUTCOMES)))), "|")
+                cells = (rails, count, *(seen[outcome] for outcome in OUTCOMES))
+                sys.stdout.write(f"| {' | '.join(map(str, cells))} |\n")

@@ -22,8 +22,9 @@ def test_the_sample_graph_is_two_leaves_under_one_spine(fleet, saved):
     assert fleet.paths() == SAMPLE
 
 
-def test_the_sample_compute_nodes_share_one_domain(fleet, saved):
-    saved("netq", sample("compute-nodes.json"))
+def test_the_sample_compute_nodes_share_one_domain(fleet):
+    fleet.put("nodes.json", shared("samples/netq/compute-nodes.json").read_text())
+    fleet.declare(discovery=[{"source": "netq", "file": "nodes.json"}], outputs={"slurm": {"plugin": "topology/block"}})
     fleet.run("reconcile")
     assert domains(fleet) == dict.fromkeys(["node1", "node2"], "3fbfc98b-7f95-4749-ab11-bd351a2aab3e")
 
