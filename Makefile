@@ -36,7 +36,7 @@ lint: $(INSTALLED)
 generate: $(INSTALLED)
 	$(BIN)/python -m gitopsgen.declaration.schema > schemas/cluster.schema.json
 	$(BIN)/python -m gitopsgen.declaration.reference > docs/declaration.md
-	$(BIN)/python -m gitopsgen.tasks.workflows
+	$(BIN)/python -m gitopsgen.commands.init.workflows
 	$(BIN)/gitopsgen render
 
 $(INSTALLED): pyproject.toml

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.discovery import SOURCES
-from gitopsgen.formats import yaml_input
+from gitopsgen.formats.yaml import handwritten
 from gitopsgen.outputs import OUTPUTS
 
 PROJECT = Path(__file__).parents[1]
@@ -57,7 +57,7 @@ def examples(page):
     for token in tokens(page):
         if token.type == "fence" and token.info == "yaml":
             for document in token.content.split("\n---\n"):
-                if spec := as_spec(yaml_input.typed(yaml_input.load(document, page).value)):
+                if spec := as_spec(handwritten.typed(handwritten.load(document, page).value)):
                     yield spec
 
 

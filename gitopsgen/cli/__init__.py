@@ -1,4 +1,4 @@
-"""The command line: the only code that prints or exits. A verb's module imports its heavy parts when it runs."""
+"""The command line: the only code that prints or exits. A command's module imports its heavy parts when it runs."""
 
 from importlib import import_module
 from typing import Any
@@ -8,7 +8,7 @@ import click
 from gitopsgen.cli.report import complain
 from gitopsgen.errors import GitopsgenError
 
-VERBS = (
+COMMANDS = (
     "reconcile",
     "plan",
     "render",
@@ -25,12 +25,12 @@ VERBS = (
 )
 
 
-class _Verbs(click.Group):
+class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(VERBS)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}_verb").command if cmd_name in VERBS else None
+        return import_module(f"{__name__}.{cmd_name}_command").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -43,7 +43,7 @@ class _Verbs(click.Group):
             ctx.exit(1)
 
 
-@click.group("gitopsgen", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("gitopsgen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="gitopsgen")
 def main() -> None:
     """Keep the network topology of GPU clusters in Git.

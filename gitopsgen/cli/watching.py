@@ -13,8 +13,8 @@ from gitopsgen.errors import GitopsgenError
 from gitopsgen.formats.text import one_line
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.reconcile import Run
-from gitopsgen.tasks.remote import Remote
-from gitopsgen.tasks.watch import Bell, NodeWatches, watch
+from gitopsgen.reconcile.remote import Remote
+from gitopsgen.reconcile.watch import Bell, NodeWatches, watch
 
 
 def keep_reconciling(

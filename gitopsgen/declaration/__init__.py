@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats import located, yaml_input
+from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.cluster import CLUSTERS, Cluster, Declaration, Layout, is_cluster_name
 from gitopsgen.model.tree import Tree
 
@@ -30,16 +30,16 @@ def select_clusters(tree: Tree, wanted: Iterable[str] = ()) -> list[str]:
 
 def load_cluster(tree: Tree, name: str) -> Cluster:
     paths = Layout(name)
-    text = tree.read(paths.declaration, yaml_input.MAX_BYTES)
+    text = tree.read(paths.declaration, handwritten.MAX_BYTES)
     if text is None:
         raise InputError(f"{paths.declaration}: no such file. Give the declaration this name, or remove the folder.")
     return parse_cluster(text, name)
 
 
 def parse_cluster(text: str, name: str) -> Cluster:
-    document, problems = yaml_input.load_with_problems(text, Layout(name).declaration)
+    document, problems = handwritten.load_with_problems(text, Layout(name).declaration)
     match document.value:
         case {"metadata": {"name": str(written)}} if written != name and is_cluster_name(written):
             cause = f'the name is "{written}" but the folder is "{name}". Make them the same.'
-            problems.append(yaml_input.Problem(document.line("metadata", "name"), cause))
+            problems.append(handwritten.Problem(document.line("metadata", "name"), cause))
     return Cluster(name, located.parse(Declaration, document, problems).spec, document)

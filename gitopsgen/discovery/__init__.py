@@ -7,35 +7,35 @@ from pathlib import Path
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.facts import with_facts
-from gitopsgen.discovery.inventory import read_inventory
+from gitopsgen.discovery.inventories import read_inventory
 from gitopsgen.discovery.join import Roster, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
-from gitopsgen.model.service_options import ServiceOptions
-from gitopsgen.model.sources import SourceOptions
+from gitopsgen.model.spec.sources.base import SourceOptions
+from gitopsgen.model.spec.sources.service import ServiceOptions
 from gitopsgen.model.topology import Topology
 
 # Each module has `read(options, context) -> Answer`, and loads only when a declaration names it.
 SOURCES = {
     "infiniband": "infiniband",
-    "model": "simulation_model",
+    "model": "model",
     "slurm": "slurm",
     "nodeLabels": "node_labels",
     "nvidiaSmi": "nvidia_smi",
-    "aws": "clouds.aws",
-    "gcp": "clouds.gcp",
-    "oci": "clouds.oci",
-    "nebius": "clouds.nebius",
-    "nscale": "clouds.nscale",
-    "lambda": "clouds.lambda_cloud",
-    "dsx": "clouds.dsx",
-    "netq": "fabrics.netq",
-    "ufm": "fabrics.ufm",
-    "netbox": "fabrics.netbox",
-    "lldp": "fabrics.lldp",
+    "aws": "aws",
+    "gcp": "gcp",
+    "oci": "oci",
+    "nebius": "nebius",
+    "nscale": "nscale",
+    "lambda": "lambda_cloud",
+    "dsx": "dsx",
+    "netq": "netq",
+    "ufm": "ufm",
+    "netbox": "netbox",
+    "lldp": "lldp",
 }
 
 
@@ -80,7 +80,7 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
 
 def _ask(options: SourceOptions, context: Context, where: str) -> Answer:
     try:
-        answer: Answer = import_module(f"{__name__}.{SOURCES[options.source]}").read(options, context)
+        answer: Answer = import_module(f"{__name__}.sources.{SOURCES[options.source]}").read(options, context)
     except DiscoveryError as error:
         if options.file:
             raise  # It names the file already.

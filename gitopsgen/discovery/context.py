@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from gitopsgen.discovery.command import INSTALL_OR_SAVE, run_command
-from gitopsgen.discovery.kube_objects import Node
+from gitopsgen.discovery.clients.command import INSTALL_OR_SAVE, run_command
+from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.sources import SavedOrRun
+from gitopsgen.model.spec.sources.base import SavedOrRun
 
 
 class Reply(NamedTuple):

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.inventories.slurm import read_partitions
+from gitopsgen.discovery.inventories.slurmd_pods import slurm_names
 from gitopsgen.discovery.join import Roster
-from gitopsgen.discovery.kube_objects import Node
-from gitopsgen.discovery.slurm_inventory import read_partitions
-from gitopsgen.discovery.slurmd_pods import slurm_names
 from gitopsgen.errors import DiscoveryError, suggestion
+from gitopsgen.model.fact_queries import Question
 from gitopsgen.model.lock import Facts, Lock
 from gitopsgen.model.observation import Finding, Observation, Software
-from gitopsgen.model.questions import Question
-from gitopsgen.model.sources import KubernetesInventory, SlurmInventory
+from gitopsgen.model.spec.sources.base import KubernetesInventory, SlurmInventory
 
 
 def with_facts(observed: Observation, context: Context, lock: Lock) -> Observation:

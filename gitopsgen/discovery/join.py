@@ -13,7 +13,7 @@ from gitopsgen.formats.names import is_host_name
 from gitopsgen.formats.patterns import search_each
 from gitopsgen.formats.trees import lineage
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.sources import CableOptions, SourceOptions
+from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
 
 _ADDRESS = re.compile(r"[0-9.]+")

@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats import hostlist, located, yaml_input
+from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import check_lines, is_prompt
 from gitopsgen.formats.trees import find_cycle
+from gitopsgen.formats.yaml import handwritten, located
 
 Kind = Literal["tree", "block", "flat", "ring", "torus3d"]
 
@@ -202,11 +203,11 @@ class _File(_Entry):
 
 
 def parse_yaml(text: str, name: str) -> list[SlurmTopology]:
-    loaded = yaml_input.load(text, name)
+    loaded = handwritten.load(text, name)
     if not loaded.value:
         raise InputError(f"{name}:1: there is no topology here")
     lines = {("topologies", *location): line for location, line in loaded.lines.items()}
-    document = yaml_input.Document(name, {"topologies": loaded.value}, lines)
+    document = handwritten.Document(name, {"topologies": loaded.value}, lines)
     budget = hostlist.Budget()
 
     def unit(name: str, nodes: str, children: str, *location: str | int) -> Unit:

@@ -7,15 +7,15 @@ from pydantic import Field, field_validator, model_validator
 
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
-from gitopsgen.formats.yaml_input import Document
-from gitopsgen.model.any_source import AnySource
-from gitopsgen.model.label_sources import NodeLabelsSource
-from gitopsgen.model.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
-from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, Outputs
-from gitopsgen.model.questions import Question
-from gitopsgen.model.recipes import StackOptions
-from gitopsgen.model.slurm_options import SlurmFiles
-from gitopsgen.model.sources import AnyInventory, DiscoveredInventory
+from gitopsgen.formats.yaml.handwritten import Document
+from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.spec.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
+from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL, Outputs
+from gitopsgen.model.spec.outputs.slurm import SlurmFiles
+from gitopsgen.model.spec.sources import AnySource
+from gitopsgen.model.spec.sources.base import AnyInventory, DiscoveredInventory
+from gitopsgen.model.spec.sources.label import NodeLabelsSource
+from gitopsgen.model.spec.stack import StackOptions
 
 CLUSTERS = "clusters"
 CLUSTER_NAME_RULE = 'a cluster name: up to 40 lower-case letters, digits and "-"'

@@ -9,15 +9,16 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import hostlist, names, yaml_input, yaml_strict
-from gitopsgen.formats.located import dotted
+from gitopsgen.formats import hostlist, names
 from gitopsgen.formats.text import check_lines, check_size, escaped, line_at
 from gitopsgen.formats.trees import MAX_TIERS
-from gitopsgen.formats.yaml_events import MAX_VALUES
-from gitopsgen.formats.yaml_input import Location
-from gitopsgen.formats.yaml_strict import quote
+from gitopsgen.formats.yaml import handwritten, strict
+from gitopsgen.formats.yaml.events import MAX_VALUES
+from gitopsgen.formats.yaml.handwritten import Location
+from gitopsgen.formats.yaml.located import dotted
+from gitopsgen.formats.yaml.strict import quote
 from gitopsgen.model.lock import FORMAT_VERSION, Lock, SlurmLayout
-from gitopsgen.model.slurm_options import block_sizes_problem
+from gitopsgen.model.spec.outputs.slurm import block_sizes_problem
 
 MAX_LOCK_BYTES = 64 * 1024**2
 """A node takes about 70 bytes, so this has room for more than the 500,000 hosts of a hostlist."""
@@ -88,7 +89,7 @@ def refuse_newer(text: str, path: str) -> None:
 def _documents(text: str, path: str) -> list[tuple[int, Any]]:
     check_size(len(text), path, MAX_LOCK_BYTES)
     check_lines(text, path)
-    return yaml_strict.load_all(text, path)
+    return strict.load_all(text, path)
 
 
 def unusable(path: str, *problems: str) -> InputError:
@@ -115,7 +116,7 @@ def parse_lock(text: str, path: str) -> Lock:
         problems = [(detail["loc"], _WORDING.get(detail["type"], detail["msg"])) for detail in details]
     if problems:
         # Only the reader for people's files knows lines, and it is too slow for a long lock.
-        where = yaml_input.load(text, path).where if len(text) <= _SHORT else lambda *_: path
+        where = handwritten.load(text, path).where if len(text) <= _SHORT else lambda *_: path
         worded = (
             f"{where(*at)}: {escaped(f'{dotted(at)[:_LONGEST_QUOTE]}: {cause[:_LONGEST_QUOTE]}')}"
             for at, cause in problems

@@ -1,6 +1,6 @@
 """Which nodes a Slurm topology has, and where each is in a tree. Settling and rendering must agree on both."""
 
-from gitopsgen.model.slurm_options import SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import SlurmFiles, Wanted
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitopsgen.model.recipes import Chart, Fact
+from gitopsgen.model.spec.stack import Chart, Fact
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from gitopsgen.model.observation import Finding
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.assembly import assemble
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.coverage import coverage_findings
 from gitopsgen.outputs.host_names import host_name_problems
 from gitopsgen.outputs.parts import Part
-from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.templates import Templates
 
 # Each module has `render(options, scene)`, which yields parts. Assembly derives `argocd` from those.

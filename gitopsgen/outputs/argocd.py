@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from gitopsgen.model.outputs import ArgocdOutput
+from gitopsgen.model.spec.outputs import ArgocdOutput
 from gitopsgen.outputs import node_labels
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File
-from gitopsgen.outputs.scene import Scene
 
 
 def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool], scene: Scene) -> Iterator[File]:

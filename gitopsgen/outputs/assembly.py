@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gitopsgen.model.picture import tree_picture
+from gitopsgen.model.mermaid import tree_picture
 from gitopsgen.outputs.argocd import applications
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.node_labels import node_manifests
 from gitopsgen.outputs.parts import File, Manifest, NodePatch, Part
-from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.stack import stack_files
 
 _HEADER = "# Written by gitopsgen. Edit cluster.yaml instead.\n"

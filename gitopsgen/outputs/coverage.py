@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.observation import Finding
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import Coverage, Gap, Part
-from gitopsgen.outputs.scene import Scene
 
 
 def unplaced_gap(scene: Scene) -> Gap:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.model.outputs import SUB_DOMAIN_LABEL, GraphOutput
+from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL, GraphOutput
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File, Part
-from gitopsgen.outputs.scene import Scene
 
 
 def render(options: GraphOutput, scene: Scene) -> Iterator[Part]:

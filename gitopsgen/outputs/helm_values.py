@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from gitopsgen.formats.yaml_strict import quote
-from gitopsgen.outputs.scene import Scene
+from gitopsgen.formats.yaml.strict import quote
+from gitopsgen.outputs.context import Scene
 
 _PLAIN_KEY = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)\Z)[a-z][a-z0-9._/-]*", re.IGNORECASE | re.ASCII)
 

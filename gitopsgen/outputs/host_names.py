@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import is_dns_subdomain, is_label_value, node_object_name, overflows_slurm
 from gitopsgen.model.slurm_members import members
-from gitopsgen.outputs.scene import Scene
+from gitopsgen.outputs.context import Scene
 
 _NODE_RULE = 'a Node\'s name has only letters, digits, "." and "-", with a letter or digit at each end of each part'
 _NFD_RULE = 'NFD finds a Node by a label that holds its name, in at most 63 characters; "mode: rules" has no such limit'

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.model.scheduler_options import HOSTNAME_LABEL, KaiOutput
+from gitopsgen.model.spec.outputs.schedulers import HOSTNAME_LABEL, KaiOutput
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.levels import coverage, levels, versioned
 from gitopsgen.outputs.parts import Manifest, Part
-from gitopsgen.outputs.scene import Scene
 
 
 def render(options: KaiOutput, scene: Scene) -> Iterator[Part]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats import located, yaml_input
 from gitopsgen.formats.names import node_object_name, object_name
-from gitopsgen.model.outputs import KwokOutput, Profile
-from gitopsgen.model.scheduler_options import HOSTNAME_LABEL
+from gitopsgen.formats.yaml import handwritten, located
+from gitopsgen.model.spec.outputs import KwokOutput, Profile
+from gitopsgen.model.spec.outputs.schedulers import HOSTNAME_LABEL
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File, Part, file_of
-from gitopsgen.outputs.scene import Scene
 
 _PROFILES = "kwok/profiles"
 _WARNING = (
@@ -43,4 +43,4 @@ def _named(name: str, scene: Scene) -> Profile:
     if name not in profiles:
         where = scene.cluster.where("outputs", "kwok", "profile")
         raise InputError(f'{where}: there is no profile "{name}" in templates/{_PROFILES}/{suggestion(name, profiles)}')
-    return located.parse(Profile, yaml_input.load(profiles[name], f"templates/{_PROFILES}/{name}.yaml"))
+    return located.parse(Profile, handwritten.load(profiles[name], f"templates/{_PROFILES}/{name}.yaml"))

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.names import digest, object_name
-from gitopsgen.formats.yaml_strict import quote
-from gitopsgen.model.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
-from gitopsgen.model.scheduler_options import SchedulerOptions
+from gitopsgen.formats.yaml.strict import quote
+from gitopsgen.model.spec.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
+from gitopsgen.model.spec.outputs.schedulers import SchedulerOptions
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.parts import Coverage, Gap
-from gitopsgen.outputs.scene import Scene
 
 Row = Mapping[str, str]
 """The labels that some node has."""

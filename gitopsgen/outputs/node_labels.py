@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from gitopsgen.formats.names import natural, node_object_name
-from gitopsgen.model.outputs import NodeLabelsOutput
+from gitopsgen.model.spec.outputs import NodeLabelsOutput
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import Manifest, NodePatch, Part, file_of
-from gitopsgen.outputs.scene import Scene
 
 OUTPUT = "nodeLabels"
 POLICY_SHARD = "policy"

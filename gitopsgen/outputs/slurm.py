@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.model.slurm_options import SlurmOutput
+from gitopsgen.model.spec.outputs.slurm import SlurmOutput
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File, Part
-from gitopsgen.outputs.scene import Scene
 from gitopsgen.outputs.slurm_files import coverage, topologies, topology_file
 
 

@@ -10,10 +10,10 @@ from gitopsgen.formats.names import NO_TOPOLOGY, natural
 from gitopsgen.formats.slurm_topology import SlurmTopology, Unit
 from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.slurm_members import members, switch_path
-from gitopsgen.model.slurm_options import CONF_TOPOLOGY, SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import CONF_TOPOLOGY, SlurmFiles, Wanted
 from gitopsgen.model.topology import Place, Topology
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import Coverage, Gap
-from gitopsgen.outputs.scene import Scene
 
 
 def topologies(output: str, options: SlurmFiles, scene: Scene) -> list[SlurmTopology]:

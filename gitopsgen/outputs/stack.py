@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import yaml_strict
 from gitopsgen.formats.names import object_name
 from gitopsgen.formats.slinky_values import VALUES_FILE
-from gitopsgen.model.outputs import ArgocdOutput
+from gitopsgen.formats.yaml import strict
+from gitopsgen.model.spec.outputs import ArgocdOutput
 from gitopsgen.model.stack import Stack, StackComponent
 from gitopsgen.outputs.argocd import destination
+from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.helm_values import helm_values
 from gitopsgen.outputs.parts import File
-from gitopsgen.outputs.scene import Scene
 
 
 def stack_files(stack: Stack, options: ArgocdOutput, rendered: Collection[str], scene: Scene) -> Iterator[File]:
@@ -47,7 +47,7 @@ def _manifests(component: StackComponent, folder: str) -> Iterator[File]:
     """Argo CD reads one folder, so files of one name from several are joined."""
     for path, text in component.manifests.items():
         # Read here too, so that a fault is reported in the file that a person can edit.
-        if not yaml_strict.load_all(text, f"recipes/{path}"):
+        if not strict.load_all(text, f"recipes/{path}"):
             raise InputError(f"recipes/{path}:1: it holds no object. Add one, or take it out of {component.name}.")
         name = object_name(PurePosixPath(path).stem, 80)
         body = text.removeprefix("---\n").removesuffix("\n")

@@ -23,8 +23,9 @@ from jinja2 import (
 
 from gitopsgen.assets import TEMPLATES
 from gitopsgen.errors import InputError
-from gitopsgen.formats import cpu_limit, hostlist, yaml_strict
+from gitopsgen.formats import cpu_limit, hostlist
 from gitopsgen.formats.worker import OUT_OF_MEMORY, StoppedError, Worker
+from gitopsgen.formats.yaml import strict
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.outputs.sandbox import Sandbox
 
@@ -41,10 +42,10 @@ def _quote(value: Any) -> str:
         return _quote_text(value)
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
-    return yaml_strict.quote(value)
+    return strict.quote(value)
 
 
-_quote_text = lru_cache(maxsize=4096)(yaml_strict.quote)
+_quote_text = lru_cache(maxsize=4096)(strict.quote)
 
 
 @lru_cache(maxsize=8)

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.names import digest, natural, object_name
-from gitopsgen.model.outputs import SUB_DOMAIN_LABEL
-from gitopsgen.model.scheduler_options import VolcanoOutput
+from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL
+from gitopsgen.model.spec.outputs.schedulers import VolcanoOutput
+from gitopsgen.outputs.context import Mark, Scene
 from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.levels import levels, straddler
 from gitopsgen.outputs.parts import Coverage, Gap, Manifest, Part
-from gitopsgen.outputs.scene import Mark, Scene
 
 
 def render(options: VolcanoOutput, scene: Scene) -> Iterator[Part]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import yaml_strict
+from gitopsgen.formats.yaml import strict
 from gitopsgen.model.tree import Files
 
 _FILE = re.compile(r"clusters/[^/]+/rendered/(?:argocd/stack-([^/]+)\.yaml|(?:manifests/)?stack/([^/]+)/.+)")
@@ -58,7 +58,7 @@ def compare_components(old: Files, new: Files) -> tuple[ComponentChange, ...]:
 def application_field(text: str, *location: str | int) -> str | None:
     """None also for a file that a hand edit broke, which must not block the commit that repairs it."""
     with suppress(InputError, LookupError, TypeError):
-        value: Any = yaml_strict.load_all(text, "")[0][1]
+        value: Any = strict.load_all(text, "")[0][1]
         for key in location:
             value = value[key]
         return str(value)

@@ -2,9 +2,9 @@
 
 from gitopsgen.formats.markdown import code, fenced, size
 from gitopsgen.formats.text import counted, one_line, unlinked
-from gitopsgen.plan.change_picture import change_picture
 from gitopsgen.plan.changes import Plan
 from gitopsgen.plan.consequences import consequences, large_sentence
+from gitopsgen.plan.mermaid_view import change_picture
 from gitopsgen.plan.text_view import laid_out, notice_room
 from gitopsgen.plan.wording import detail_rows, headline, notice_rows, shape
 

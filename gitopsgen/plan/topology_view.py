@@ -6,7 +6,7 @@ from typing import Any
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.picture import box_id, tree_picture
+from gitopsgen.model.mermaid import box_id, tree_picture
 from gitopsgen.model.topology import NOWHERE, Group, Place, Topology
 from gitopsgen.plan.json_view import group_json, place_json
 from gitopsgen.plan.wording import shape

@@ -7,7 +7,7 @@ from gitopsgen.errors import InputError, PublishError
 from gitopsgen.model.cluster import CLUSTERS, Layout
 from gitopsgen.model.lock_file import MAX_LOCK_BYTES, unusable
 from gitopsgen.model.tree import UNREADABLE, Files, Tree
-from gitopsgen.publish.git import Repository, Revision
+from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.publish.work_tree import WorkTree
 
 TEMPLATES = "templates"

@@ -9,7 +9,7 @@ from pathlib import Path
 from gitopsgen.errors import PublishError
 from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.publish.checkout import Checkout
-from gitopsgen.publish.git import Revision
+from gitopsgen.publish.git.repository import Revision
 from gitopsgen.publish.input_files import InputFiles
 
 

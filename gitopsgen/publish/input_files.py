@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.sources import InstanceOptions, Saved
+from gitopsgen.model.spec.sources.base import InstanceOptions, Saved
 
 
 class InputFiles:

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from gitopsgen.publish.git import Repository
+from gitopsgen.publish.git.repository import Repository
 
 _FILE = "gitopsgen-journal"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.tree import UNREADABLE, is_rendered
-from gitopsgen.publish.git import Repository, Revision
-from gitopsgen.publish.git_locks import clear_abandoned
+from gitopsgen.publish.git.locks import clear_abandoned
+from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.publish.journal import Journal, Step, digest
 
 _STAGING = ".gitopsgen-staging"

@@ -7,7 +7,7 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats.names import group_name, is_group_name
 from gitopsgen.formats.patterns import search_each
 from gitopsgen.model.lock import Slot
-from gitopsgen.model.slurm_options import BlockName
+from gitopsgen.model.spec.outputs.slurm import BlockName
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.names import Namer
 

@@ -14,7 +14,7 @@ from gitopsgen.formats.names import group_name, natural
 from gitopsgen.model.lock import Slot, SlurmLayout
 from gitopsgen.model.observation import SeenBlocks
 from gitopsgen.model.slurm_members import members
-from gitopsgen.model.slurm_options import Wanted, block_sizes_problem
+from gitopsgen.model.spec.outputs.slurm import Wanted, block_sizes_problem
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.block_names import name_blocks
 

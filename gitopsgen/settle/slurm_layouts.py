@@ -8,7 +8,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.observation import Finding, SeenBlocks
 from gitopsgen.model.slurm_members import members, switch_path
-from gitopsgen.model.slurm_options import SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import SlurmFiles, Wanted
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.blocks import settle_blocks
 from gitopsgen.settle.holds import Forget

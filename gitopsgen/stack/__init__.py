@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.recipes import Component, Overlay
+from gitopsgen.model.spec.stack import Component, Overlay
 from gitopsgen.model.stack import Constraint, Stack, StackComponent
 from gitopsgen.stack.catalogue import Recipe, load_catalogue, output_of
 from gitopsgen.stack.dependencies import generations, members, needs

@@ -10,11 +10,11 @@ from typing import Any, Generic, TypeVar
 
 from gitopsgen import assets
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats import located, yaml_input
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.text import escaped
-from gitopsgen.model.outputs import Outputs
-from gitopsgen.model.recipes import Component, Overlay
+from gitopsgen.formats.yaml import handwritten, located
+from gitopsgen.model.spec.outputs import Outputs
+from gitopsgen.model.spec.stack import Component, Overlay
 from gitopsgen.model.tree import UNREADABLE
 
 Spec = TypeVar("Spec", Component, Overlay)
@@ -26,7 +26,7 @@ _OUTPUTS = [str(field.alias) for field in Outputs.model_fields.values()]
 @dataclass(frozen=True)
 class Recipe(Generic[Spec]):
     spec: Spec
-    document: yaml_input.Document
+    document: handwritten.Document
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _built_in(folder: Path) -> dict[str, str]:
 
 @cache
 def _parsed(model: type[Component | Overlay], text: str, name: str) -> Recipe[Any]:
-    document, problems = yaml_input.load_with_problems(text, name)
+    document, problems = handwritten.load_with_problems(text, name)
     spec: Any = located.parse(model, document, problems)
     return Recipe(spec, document)
 

@@ -9,7 +9,7 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.model.observation import Finding, Observation, Software
-from gitopsgen.model.recipes import Fact
+from gitopsgen.model.spec.stack import Fact
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.stack.versions import Rule, Version, parse_rule, value_of, version

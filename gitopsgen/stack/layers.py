@@ -9,7 +9,7 @@ from typing import Any
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.recipes import ComponentChoice, Criteria, OverlayCriteria, StackOptions
+from gitopsgen.model.spec.stack import ComponentChoice, Criteria, OverlayCriteria, StackOptions
 from gitopsgen.stack.catalogue import Catalogue
 
 Keys = tuple[str, ...]

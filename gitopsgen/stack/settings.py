@@ -8,7 +8,7 @@ from typing import Any
 from gitopsgen.errors import InputError
 from gitopsgen.formats.merge import deep_merge
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.recipes import Component, StackOptions
+from gitopsgen.model.spec.stack import Component, StackOptions
 from gitopsgen.stack.catalogue import Recipe
 from gitopsgen.stack.layers import Keys, Layer, leaves
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitopsgen.errors import InputError
 from gitopsgen.model.observation import Software
-from gitopsgen.model.recipes import Fact
+from gitopsgen.model.spec.stack import Fact
 from gitopsgen.model.stack import Constraint
 
 Version = tuple[int, ...]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from gitopsgen.errors import InputError, RenderError
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.slurm_options import SlurmOutput
+from gitopsgen.model.spec.outputs.slurm import SlurmOutput
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems

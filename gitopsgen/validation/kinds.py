@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gitopsgen.formats import names
-from gitopsgen.model.options import is_quantity
+from gitopsgen.model.spec.options import is_quantity
 from gitopsgen.validation.schedulers import topology_problems
 from gitopsgen.validation.taints import taint_problems, toleration_problems
 

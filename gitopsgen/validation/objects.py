@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from gitopsgen.formats import yaml_strict
 from gitopsgen.formats.text import line_at
+from gitopsgen.formats.yaml import strict
 from gitopsgen.validation.kinds import HYPER_NODE, KINDS, KUEUE_TOPOLOGY, RESOURCE_FLAVOR, kwok_node, metadata_problems
 from gitopsgen.validation.schedulers import flavor_reference_problems, forest_problems
 from gitopsgen.validation.schemas import schema_problems
@@ -42,14 +42,14 @@ class ObjectChecker:
             return
         if _SKIP_MARKER in text:
             yield f"{name}:{line_at(text, text.index(_SKIP_MARKER))}: Argo CD skips a file that holds {_SKIP_MARKER}"
-        documents = yaml_strict.load_all(text, name)
+        documents = strict.load_all(text, name)
         size = len(text.encode())
         self._objects[folder] += len(documents)
         self._bytes[folder] += size
         for line, document in documents:
             where = f"{name}:{line}"
             yield from (f"{where}: {problem}" for problem in self._object_problems(path, document, where))
-            if size > MOST_OBJECT_BYTES and len(yaml_strict.quote(document).encode()) > MOST_OBJECT_BYTES:
+            if size > MOST_OBJECT_BYTES and len(strict.quote(document).encode()) > MOST_OBJECT_BYTES:
                 yield f"{where}: the object is larger than the {MOST_OBJECT_BYTES:,} bytes that Kubernetes stores"
 
     def wiring_problems(self, has_applications: bool, files: Collection[str]) -> Iterator[str]:

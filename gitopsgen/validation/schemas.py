@@ -7,7 +7,7 @@ from typing import Any
 import jsonschema_rs
 
 from gitopsgen.assets import SCHEMAS
-from gitopsgen.formats.located import dotted
+from gitopsgen.formats.yaml.located import dotted
 
 _COMMON = "common.schema.json"
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import slinky_values as chart
-from gitopsgen.formats import slurm_topology, yaml_strict
+from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.merge import deep_merge
 from gitopsgen.formats.slurm_topology import SlurmTopology
+from gitopsgen.formats.yaml import strict
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.slinky_options import SlinkyOutput
+from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.validation.schemas import fits, schema_problems
 from gitopsgen.validation.slurm import slurm_problems
 from gitopsgen.validation.taints import toleration_problems
@@ -61,7 +62,7 @@ def _objects(files: Mapping[str, str], folder: str, word: str) -> Iterator[tuple
         if path.startswith(folder) and word in text:
             # The check of every object has already reported a file that does not parse.
             with suppress(InputError):
-                yield from ((path, line, document) for line, document in yaml_strict.load_all(text, path))
+                yield from ((path, line, document) for line, document in strict.load_all(text, path))
 
 
 def _topologies(data: Mapping[str, str | None], name: str, options: SlinkyOutput) -> list[SlurmTopology]:
@@ -122,7 +123,7 @@ def _as_helm_reads(cluster: Cluster, files: Mapping[str, str]) -> Iterator[tuple
 
 
 def _only_document(text: str, name: str) -> Any:
-    documents = [document for _, document in yaml_strict.load_all(text, name)]
+    documents = [document for _, document in strict.load_all(text, name)]
     return documents[0] if len(documents) == 1 else documents
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.formats import hostlist, slurm_topology, yaml_strict
+from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import overflows_slurm
 from gitopsgen.formats.slurm_topology import SlurmTopology
-from gitopsgen.model.slurm_options import SlurmFiles, block_sizes_problem
+from gitopsgen.formats.yaml import strict
+from gitopsgen.model.spec.outputs.slurm import SlurmFiles, block_sizes_problem
 from gitopsgen.validation.schemas import schema_problems
 
 
 def slurm_problems(text: str, name: str, options: SlurmFiles) -> Iterator[str]:
     """`name` says where the file is, and ends in topology.conf or topology.yaml."""
     if name.endswith(".yaml"):
-        yaml_strict.load_all(text, name)  # Slurm dies on an alias.
+        strict.load_all(text, name)  # Slurm dies on an alias.
         topologies = slurm_topology.parse_yaml(text, name)
         yield from _too_new(options, "25.05", f"{name}:1", "a topology.yaml")
         yield from _file_problems(topologies)

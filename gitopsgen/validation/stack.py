@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from gitopsgen.formats import yaml_strict
+from gitopsgen.formats.yaml import strict
 from gitopsgen.validation.kinds import tag_problems
 from gitopsgen.validation.schemas import schema_problems
 
@@ -11,7 +11,7 @@ MANIFESTS = "manifests/stack/"
 
 
 def values_problems(text: str, name: str) -> Iterator[str]:
-    if [type(document) for _, document in yaml_strict.load_all(text, name)] != [dict]:
+    if [type(document) for _, document in strict.load_all(text, name)] != [dict]:
         yield f"{name}:1: Helm values are one YAML document, a mapping"
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from gitopsgen.cli import VERBS, main
+from gitopsgen.cli import COMMANDS, main
 from tests.support.shared import PROJECT
 from tests.support.small_cluster import LOCK, MANY_MOVED, THREE_RACKS, cable, declared, reconciled
 
@@ -103,7 +103,7 @@ def test_help_imports_nothing_heavy():
     assert not loaded & {"pydantic", "jinja2", "ruamel", "networkx", "kubernetes", "git", "jsonschema", "httpx", "rich"}
 
 
-@pytest.mark.parametrize("verb", VERBS)
+@pytest.mark.parametrize("verb", COMMANDS)
 def test_the_manual_names_every_command_and_flag(verb):
     manual = (PROJECT / "docs/commands.md").read_text()
     flags = [flag for option in main.get_command(None, verb).params for flag in option.opts if flag.startswith("--")]

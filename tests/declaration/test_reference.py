@@ -3,7 +3,7 @@ import re
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.declaration.reference import declaration_reference
 from gitopsgen.discovery import SOURCES
-from gitopsgen.model.outputs import Outputs
+from gitopsgen.model.spec.outputs import Outputs
 from tests.support.shared import PROJECT
 
 PAGE = (PROJECT / "docs/declaration.md").read_text()

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitopsgen.assets import RECIPES
+from gitopsgen.commands.topograph import import_cluster
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.discovery import discover
 from gitopsgen.errors import InputError
-from gitopsgen.formats import hostlist, yaml_input, yaml_strict
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.yaml import handwritten, strict
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import dump_lock
 from gitopsgen.model.topology import Topology
@@ -17,8 +19,7 @@ from gitopsgen.reconcile import propose, topology_from
 from gitopsgen.settle import Forget, settle
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import broken_by
-from gitopsgen.tasks.topograph import import_cluster
-from tests.discovery.fabrics.test_lldp import json0
+from tests.discovery.sources.test_lldp import json0
 from tests.support.dump_forms import port_list
 from tests.support.fabric import fat_tree
 from tests.support.services import HOSTS, stand_ins
@@ -210,9 +211,9 @@ def samples(root):
     neighbours = json.dumps(json0([("eth0", "leaf-1", 1), ("eth1", "leaf-2", 1)]), indent=1)
     found = {
         "hostlist": Sample("gpu-[001-004,7],r[1-2]n[08-10] login", _hostlist),
-        "yaml": Sample(MODEL + "a: &a {b: [1, ~]}\nc: {<<: *a}\n", lambda text, _: yaml_input.load(text, "f")),
-        "yaml with a URL": Sample("u: {v: https://h}\n" + MODEL, lambda text, _: yaml_input.load(text, "f")),
-        "strict yaml": Sample(f"---\n{MODEL}---\na: [1, 2.5]\n", lambda text, _: yaml_strict.load_all(text, "f")),
+        "yaml": Sample(MODEL + "a: &a {b: [1, ~]}\nc: {<<: *a}\n", lambda text, _: handwritten.load(text, "f")),
+        "yaml with a URL": Sample("u: {v: https://h}\n" + MODEL, lambda text, _: handwritten.load(text, "f")),
+        "strict yaml": Sample(f"---\n{MODEL}---\na: [1, 2.5]\n", lambda text, _: strict.load_all(text, "f")),
         "declaration": among(modelled, "cluster.yaml"),
         "model": among(modelled, "model.yaml"),
         "lock": _lock(root),

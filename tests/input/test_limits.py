@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from gitopsgen.discovery.ibnetdiscover import MAX_SCANS
+from gitopsgen.discovery.sources.infiniband.ibnetdiscover import MAX_SCANS
 from gitopsgen.errors import InputError
-from gitopsgen.formats import cpu_limit, hostlist, patterns, text, trees, worker, yaml_events, yaml_input, yaml_strict
+from gitopsgen.formats import cpu_limit, hostlist, patterns, text, trees, worker
+from gitopsgen.formats.yaml import events, handwritten, strict
 from gitopsgen.model import lock_file
 from gitopsgen.model.lock import Lock, LockedGroup, LockedNode
 from gitopsgen.outputs import templates
@@ -179,7 +180,7 @@ def test_a_lock_of_150_000_nodes_is_written_and_read_back():
 
 
 def test_no_lock_is_written_that_could_not_be_read_back(monkeypatch):
-    monkeypatch.setattr(yaml_strict, "MAX_VALUES", 5)
+    monkeypatch.setattr(strict, "MAX_VALUES", 5)
     monkeypatch.setattr(lock_file, "_SHORT", 10)
     with pytest.raises(InputError, match="too large to read back"):
         lock_file.dump_lock(Lock(facts={"absent": ("n1", "n2", "n3")}))
@@ -269,13 +270,13 @@ def test_an_endless_block_name_pattern_is_stopped(fleet, monkeypatch, pattern):
 
 def test_the_manual_states_the_limits_that_the_code_has():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
-    sizes = text.MAX_FILE_BYTES, yaml_input.MAX_BYTES, templates.MAX_RENDERED, worker.MAX_MEMORY
+    sizes = text.MAX_FILE_BYTES, handwritten.MAX_BYTES, templates.MAX_RENDERED, worker.MAX_MEMORY
     sizes += (templates.MAX_RENDERED_A_CLUSTER, lock_file.MAX_LOCK_BYTES)
     counts = (
-        *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_A_FILE, yaml_events.MAX_VALUES, yaml_input.MAX_ALIASED_VALUES),
-        *(yaml_events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, cpu_limit.MAX_CPU_SECONDS),
+        *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_A_FILE, events.MAX_VALUES, handwritten.MAX_ALIASED_VALUES),
+        *(events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, cpu_limit.MAX_CPU_SECONDS),
         *(templates.MAX_CPU_SECONDS_A_CLUSTER, patterns.MAX_CHARACTERS, patterns.MAX_CPU_SECONDS_A_NAME),
-        *(text.MAX_LINES, yaml_strict.MAX_DOCUMENTS),
+        *(text.MAX_LINES, strict.MAX_DOCUMENTS),
     )
     stated = [*(f"| {size // 1024**2} MiB " for size in sizes), *(f"| {count:,} " for count in counts)]
     assert [limit for limit in stated if limit not in page] == []

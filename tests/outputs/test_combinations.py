@@ -1,6 +1,6 @@
 import pytest
 
-from gitopsgen.model.recipes import Criteria
+from gitopsgen.model.spec.stack import Criteria
 from gitopsgen.stack.catalogue import load_catalogue
 from gitopsgen.validation import validate
 from tests.support.combinations import listed, rendered_stacks

@@ -1,4 +1,4 @@
-from gitopsgen.model.picture import MOST_BOXES, box_id
+from gitopsgen.model.mermaid import MOST_BOXES, box_id
 from tests.support.racks import model, rack, reconciled
 
 

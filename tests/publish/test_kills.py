@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from gitopsgen.publish import git_locks
+from gitopsgen.publish.git import locks
 from tests.publish.faults import assert_recovers, assert_tidy, copied, doomed, last_commit, prepare
 from tests.support.remotes import seed
 from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, reconciled
@@ -42,9 +42,9 @@ def test_a_lock_that_never_reached_the_branch_is_not_approved_and_later_edits_st
 
 
 def test_the_locks_of_a_live_git_stay(fleet, monkeypatch):
-    monkeypatch.setattr(git_locks, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0)
     prepare(fleet, "change")
-    git_locks.note_for(fleet.root / ".git", "update-ref").touch()
+    locks.note_for(fleet.root / ".git", "update-ref").touch()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["git", "update-ref", "--stdin"], cwd=fleet.root, **pipes) as theirs:
         theirs.stdin.write(f"start\nverify HEAD {fleet.git('rev-parse', 'HEAD')}\nprepare\n")
@@ -59,7 +59,7 @@ def test_the_locks_of_a_live_git_stay(fleet, monkeypatch):
 @pytest.mark.parametrize(("command", "seconds_later"), [("reset", -1), ("reset", 60), ("update-ref", 0)])
 def test_a_lock_that_our_killed_git_cannot_have_made_stays(fleet, command, seconds_later):
     prepare(fleet, "first")
-    (note := git_locks.note_for(fleet.root / ".git", command)).touch()
+    (note := locks.note_for(fleet.root / ".git", command)).touch()
     (lock := fleet.root / ".git/index.lock").touch()
     os.utime(lock, (note.stat().st_mtime + seconds_later,) * 2)
     assert "index.lock" in fleet.run("reconcile", status=1).stderr
@@ -78,7 +78,7 @@ def test_an_unlanded_lock_goes_even_if_git_clean_took_the_backups(fleet):
 
 
 def test_a_dead_gits_lock_is_still_cleared_after_a_run_that_met_a_live_git(fleet, monkeypatch):
-    monkeypatch.setattr(git_locks, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0)
     prepare(fleet, "change")
     doomed(fleet, "inside git reset", "together")
     with subprocess.Popen(["git", "cat-file", "--batch"], cwd=fleet.root, stdin=subprocess.PIPE):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitopsgen.publish.git import Repository
+from gitopsgen.publish.git.repository import Repository
 from tests.support.remotes import seed, tip
 from tests.support.small_cluster import CONF, LOCK, THREE_RACKS, cable, commit_all, reconciled
 

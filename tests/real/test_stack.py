@@ -1,6 +1,6 @@
 import pytest
 
-from gitopsgen.formats.yaml_strict import load_all
+from gitopsgen.formats.yaml.strict import load_all
 from tests.support.combinations import rendered_stacks
 
 pytestmark = pytest.mark.real

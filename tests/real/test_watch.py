@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from gitopsgen.formats.yaml_strict import load_all
+from gitopsgen.formats.yaml.strict import load_all
 from tests.support.api_server import kubeconfig
 from tests.support.racks import declare, model, rack
 from tests.support.shared import PROJECT

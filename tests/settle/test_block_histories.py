@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from gitopsgen.model.lock import Lock, LockedNode
 from gitopsgen.model.lock_file import dump_lock, parse_lock
-from gitopsgen.model.slurm_options import SlurmOutput
+from gitopsgen.model.spec.outputs.slurm import SlurmOutput
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.slurm_files import _blocks
 from gitopsgen.settle.blocks import settle_blocks

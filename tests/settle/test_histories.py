@@ -6,8 +6,8 @@ import random
 import pytest
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import located, yaml_input
 from gitopsgen.formats.names import is_group_name
+from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.cluster import Cluster, Declaration
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import dump_lock, parse_lock
@@ -83,7 +83,7 @@ class History:
         spec = {"inventory": inventory, "overrides": self.overrides, "outputs": {"nodeLabels": {}}}
         spec["discovery"] = [{"source": "model", "file": "unused"}]
         text = json.dumps({"apiVersion": "gitopsgen/v1", "kind": "Cluster", "metadata": {"name": "c"}, "spec": spec})
-        document = yaml_input.load(text, "cluster.yaml")
+        document = handwritten.load(text, "cluster.yaml")
         return Cluster("c", located.parse(Declaration, document).spec, document)
 
     def observation(self):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.model.recipes import Criteria, StackOptions
+from gitopsgen.model.spec.stack import Criteria, StackOptions
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.catalogue import load_catalogue
 from tests.support.combinations import combinations, listed

@@ -7,7 +7,7 @@ from itertools import product
 
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.model.lock import Lock
-from gitopsgen.model.recipes import Criteria
+from gitopsgen.model.spec.stack import Criteria
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs import render
 from gitopsgen.stack import resolve_stack

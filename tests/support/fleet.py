@@ -6,7 +6,7 @@ import subprocess
 from click.testing import CliRunner
 
 from gitopsgen.cli import main
-from gitopsgen.formats.yaml_strict import load_all
+from gitopsgen.formats.yaml.strict import load_all
 from gitopsgen.model.lock_file import parse_lock
 from gitopsgen.model.topology import Topology
 

@@ -40,7 +40,7 @@ def tip(fleet, branch="main"):
 
 def before_pushes(monkeypatch, action, times=1):
     """Runs `action` between a run's last look at the remote and its push."""
-    from gitopsgen.publish.upstream import Upstream
+    from gitopsgen.publish.git.upstream import Upstream
 
     push, left = Upstream._push, [times]
 

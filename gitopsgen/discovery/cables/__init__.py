@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from gitopsgen.discovery.answers import Cabling
-from gitopsgen.discovery.cables.dissent import dissent, other_rail_cables
 from gitopsgen.discovery.cables.evidence import Approved, cut_off_hosts, unproven_moves
 from gitopsgen.discovery.cables.fabric import Fabric, choose_fabric
 from gitopsgen.discovery.cables.naming import name_units
 from gitopsgen.discovery.cables.spines import spines_among_leaves, spines_with_hosts
+from gitopsgen.discovery.cables.stray_cables import dissent, other_rail_cables
 from gitopsgen.discovery.cables.tiers import Tiers, Unit, build_tiers
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.sources import CableOptions
+from gitopsgen.model.spec.sources.base import CableOptions
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gitopsgen.discovery.answers import Cabling, HostCable, Link
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.sources import CableOptions
+from gitopsgen.model.spec.sources.base import CableOptions
 
 
 @dataclass(frozen=True)

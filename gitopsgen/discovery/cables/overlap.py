@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from gitopsgen.discovery.cables.partition import Partition
+from gitopsgen.discovery.cables.disjoint_sets import Partition
 
 Member = TypeVar("Member", bound=Hashable)
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from gitopsgen.discovery.cables.disjoint_sets import Partition
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.overlap import Bundle, candidates
-from gitopsgen.discovery.cables.partition import Partition
 from gitopsgen.discovery.cables.spanning import spanning_switches, without_spanning_cables
 from gitopsgen.discovery.cables.ties import break_ties
 from gitopsgen.errors import DiscoveryError

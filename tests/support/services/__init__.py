@@ -1,6 +1,7 @@
 """Stand-ins for the services that sources call. Each speaks its wire contract on loopback, and serves one known fabric.
 
-A module in this package lists its stand-ins in `STAND_INS`; tests/discovery/test_contract.py runs every case over all.
+A module in this package lists its stand-ins in `STAND_INS`.
+tests/discovery/sources/test_contract.py runs every case over all.
 """
 
 import json

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from gitopsgen.cli import options
+from gitopsgen.cli.report import emit
+
+
+@click.command("import")
+@click.argument("tool", type=click.Choice(["topograph"]), metavar="topograph")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--name", metavar="NAME", help="The new cluster's name. Default: taken from the file's name.")
+@click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
+@click.option(
+    "--gitopsgen-url", metavar="URL@REF", help="The gitopsgen that the workflows install. Default: the running one."
+)
+@options.repo_option
+def command(
+    tool: str, file: Path, name: str | None, repo_url: str | None, gitopsgen_url: str | None, repo: Path | None
+) -> None:
+    """Declare a cluster from Topograph's Helm values or request payload.
+
+    Settings with no counterpart are listed, here and in the declaration. Credentials are never copied.
+    In a new fleet it also writes what `init` writes.
+    """
+    from gitopsgen.commands.topograph import import_cluster
+
+    root = repo or options.open_checkout(None).root
+    written, remarks = import_cluster(root, file, name, repo_url, gitopsgen_url)
+    for path in written:
+        emit(f"wrote {path}")
+    for remark in remarks:
+        click.echo(remark, err=True)

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import click
+
+from gitopsgen.cli import options
+from gitopsgen.cli.report import emit
+
+
+@click.command("init")
+@click.argument("name")
+@click.option("--source", required=True, metavar="KIND", help="Where the topology comes from, such as infiniband.")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A saved reply, to be copied beside the declaration. Repeatable.",
+)
+@click.option(
+    "--nodes",
+    type=options.hostlist_text,
+    metavar="HOSTLIST",
+    help="The inventory. Default: every host that the source names.",
+)
+@click.option(
+    "--node-list",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Saved `kubectl get nodes -o json`: the inventory, and what a stack is proposed from.",
+)
+@click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
+@click.option(
+    "--gitopsgen-url", metavar="URL@REF", help="The gitopsgen that the workflows install. Default: the running one."
+)
+@options.repo_option
+def command(
+    name: str,
+    source: str,
+    files: tuple[Path, ...],
+    nodes: str | None,
+    node_list: Path | None,
+    repo_url: str | None,
+    gitopsgen_url: str | None,
+    repo: Path | None,
+) -> None:
+    """Declare a new cluster.
+
+    In a new fleet it also sets up the repository and writes the workflows and the bootstrap Application.
+    """
+    from gitopsgen.commands.init import init_cluster
+
+    root = repo or options.open_checkout(None).root
+    written, steps = init_cluster(root, name, source, files, nodes, repo_url, gitopsgen_url, node_list)
+    for path in written:
+        emit(f"wrote {path}")
+    for step in steps:
+        click.echo(step, err=True)

@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gitopsgen.cli import options
+from gitopsgen.cli.report import complain, emit, finish, print_json
+from gitopsgen.formats.text import one_line
+
+if TYPE_CHECKING:
+    from gitopsgen.model.cluster import Cluster
+
+
+@click.command("list")
+@options.repo_option
+@options.cluster_option
+@options.format_option("text", "json")
+@click.option("--changed-since", metavar="REV", help="Only clusters touched since the merge base with this revision.")
+def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_since: str | None) -> None:
+    """List the fleet's clusters."""
+    from gitopsgen.commands.changed_clusters import touched_clusters
+    from gitopsgen.commands.list_clusters import summary
+    from gitopsgen.declaration import cluster_names, select_clusters
+    from gitopsgen.reconcile import Outcome, for_each_cluster
+
+    checkout = options.open_checkout(repo)
+    summaries = []
+
+    def note(cluster: "Cluster") -> Outcome:
+        summaries.append(summary(cluster, checkout))
+        return Outcome(cluster.name)
+
+    # An empty fleet is an answer here, so that a workflow that fans out over it passes.
+    names = select_clusters(checkout.work, clusters) if clusters else cluster_names(checkout.work)
+    if not names:
+        click.echo(f"There is no cluster in {checkout.root}. Start one with `gitopsgen init`.", err=True)
+    gone = {}
+    if changed_since is not None:
+        touched = touched_clusters(checkout, changed_since)
+        names = [name for name in names if name in touched.present]
+        gone["deleted"] = [] if clusters else touched.deleted
+    outcomes = for_each_cluster(checkout, names, note) if names else []
+    if form == "json":
+        failed = [{"name": item.cluster, "errors": item.error.problems} for item in outcomes if item.error]
+        print_json({"clusters": summaries, "failed": failed, **gone})
+    else:
+        _print_table(summaries, gone.get("deleted", []))
+    for outcome in outcomes:
+        if outcome.error:
+            complain(outcome.error, outcome.cluster)
+    finish(outcomes)
+
+
+def _print_table(summaries: list[dict[str, Any]], deleted: list[str]) -> None:
+    rows = [("CLUSTER", "NODES", "GROUPS", "DOMAINS", "SOURCES", "OUTPUTS")]
+    for item in summaries:
+        nodes = "pending" if item["pending"] else str(item["nodes"])
+        groups, domains = "/".join(map(str, item["groupsPerTier"])) or "-", str(item["domains"] or "-")
+        rows.append((item["name"], nodes, groups, domains, ",".join(item["sources"]), ",".join(item["outputs"])))
+    rows += [(one_line(name), "deleted", "-", "-", "-", "-") for name in deleted]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        emit("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,191 @@
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from gitopsgen.cli import options
+from gitopsgen.cli.progress import progress
+from gitopsgen.cli.report import complain, finish, report
+from gitopsgen.errors import GitopsgenError, PublishError
+from gitopsgen.formats import hostlist
+
+if TYPE_CHECKING:
+    from gitopsgen.publish.checkout import Checkout
+    from gitopsgen.reconcile import Outcome, Run
+    from gitopsgen.reconcile.remote import Remote
+
+_ONE_OFF = ("--forget", "--forget-missing", "--allow-large-change", "--drop-retired")
+_NEEDS = {
+    "--remote": ("--push", "--pull-request"),
+    "--base": ("--push", "--pull-request"),
+    "--token-env": ("--push", "--pull-request"),
+    "--api-url": ("--push", "--pull-request"),
+    "--interval": ("--watch",),
+}
+_LONGEST_INTERVAL = 7 * 86_400
+_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+_Publish = Callable[["Checkout", "Run"], list["Outcome"]]
+
+
+@click.command("reconcile")
+@options.repo_option
+@options.cluster_option
+@options.format_option("text", "markdown", "json")
+@click.option("--push", is_flag=True, help="Push each commit to the base branch.")
+@click.option("--pull-request", is_flag=True, help="Keep one pull request open for each cluster that changed.")
+@click.option("--remote", "name", metavar="NAME", help="The Git remote. Default: origin.")
+@click.option("--base", metavar="BRANCH", help="The branch to push to, or that pull requests go into.")
+@click.option("--api-url", metavar="URL", help="The forge's API, if it does not follow from the remote.")
+@click.option("--token-env", metavar="VARIABLE", help="The environment variable that holds the forge's token.")
+@options.large_change_option
+@options.forget_options
+@options.retired_option
+@click.option("--summary-file", type=_FILE, help="Append the report as Markdown, as for $GITHUB_STEP_SUMMARY.")
+@click.option("--metrics-file", type=_FILE, help="Keep Prometheus metrics about each cluster's last run here.")
+@click.option("--watch", is_flag=True, help="Keep going: on an interval, and when Nodes come or go.")
+@click.option(
+    "--interval",
+    type=click.IntRange(1, _LONGEST_INTERVAL),
+    default=900,
+    show_default=True,
+    metavar="SECONDS",
+    help="With --watch: the pause between rounds.",
+)
+def command(
+    repo: Path | None,
+    clusters: tuple[str, ...],
+    form: str,
+    push: bool,
+    pull_request: bool,
+    allow_large_change: bool,
+    forget: tuple[str, ...],
+    forget_missing: bool,
+    drop_retired: bool,
+    summary_file: Path | None,
+    metrics_file: Path | None,
+    watch: bool,
+    interval: int,
+    **where: Any,
+) -> None:
+    """Discover each cluster, and commit what changed."""
+    _check_flags(click.get_current_context())
+
+    from gitopsgen.reconcile import Run
+    from gitopsgen.reconcile.remote import Remote
+    from gitopsgen.settle import Forget
+
+    nodes = frozenset(node for text in forget for node in hostlist.expand(text))
+    run = Run(clusters, allow_large_change, Forget(nodes, forget_missing, retired=drop_retired))
+    # A workflow passes an input that nobody filled in as an empty string.
+    remote = Remote(**{key: value for key, value in where.items() if value}) if push or pull_request else None
+    once = _Round(repo, _publisher(remote, push), form, summary_file, metrics_file)
+    if watch:
+        from gitopsgen.cli.watching import keep_reconciling
+
+        keep_reconciling(once, options.open_checkout(repo), remote, run, interval)
+    else:
+        finish(once(run))
+
+
+def _check_flags(context: click.Context) -> None:
+    given = {
+        option.opts[0]
+        for option in context.command.params
+        if context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+    }
+    if {"--push", "--pull-request"} <= given:
+        raise click.UsageError("--push and --pull-request exclude each other. Choose one.")
+    if "--watch" in given and (flag := next((flag for flag in _ONE_OFF if flag in given), None)):
+        raise click.UsageError(f"{flag} is a decision about one run, and --watch would repeat it. Run it on its own.")
+    for flag, needed in _NEEDS.items():
+        if flag in given and given.isdisjoint(needed):
+            raise click.UsageError(f"{flag} has no effect without {' or '.join(needed)}.")
+
+
+def _publisher(remote: "Remote | None", push: bool) -> _Publish:
+    if remote is None:
+        from gitopsgen.reconcile import commit_fleet
+
+        return commit_fleet
+
+    if push:
+        from gitopsgen.reconcile.push import push_fleet
+
+        return partial(push_fleet, remote=remote)
+
+    from gitopsgen.reconcile.pull_requests import propose_fleet
+
+    return partial(propose_fleet, remote=remote)
+
+
+@dataclass(frozen=True)
+class _Round:
+    """One run, with all that it prints and records."""
+
+    repo: Path | None
+    publish: _Publish
+    form: str
+    summary_file: Path | None
+    metrics_file: Path | None
+
+    def __call__(self, run: "Run") -> list["Outcome"]:
+        from gitopsgen.reconcile.metrics import all_failed
+
+        start, root = time.monotonic(), self.repo or Path.cwd()
+        try:
+            checkout = options.open_checkout(self.repo)
+            root = checkout.root
+            outcomes = self._with_progress(checkout, run)
+        except GitopsgenError as error:
+            self._record(all_failed(root, run.clusters, error, time.monotonic() - start), whole_fleet=False)
+            raise
+        try:
+            report(outcomes, self.form)
+        finally:
+            recorded = self._record(outcomes, whole_fleet=not run.clusters)
+        if not recorded:
+            raise PublishError("The rest of the run went as reported.")
+        return outcomes
+
+    def _with_progress(self, checkout: "Checkout", run: "Run") -> list["Outcome"]:
+        with progress() as show:
+
+            def tell(cluster: str, stage: str) -> None:
+                run.progress(cluster, stage)
+                show(cluster, stage)
+
+            return self.publish(checkout, replace(run, progress=tell))
+
+    def _record(self, outcomes: Sequence["Outcome"], *, whole_fleet: bool) -> bool:
+        """One file that cannot be written hides neither the other nor the run's own error."""
+        from gitopsgen.reconcile.metrics import record
+
+        writers = []
+        if self.metrics_file:
+            writers.append(partial(record, self.metrics_file, outcomes, time.time(), whole_fleet=whole_fleet))
+        if self.summary_file:
+            writers.append(partial(_append_summary, self.summary_file, outcomes))
+        written = True
+        for write in writers:
+            try:
+                write()
+            except GitopsgenError as error:
+                complain(error)
+                written = False
+        return written
+
+
+def _append_summary(file: Path, outcomes: Sequence["Outcome"]) -> None:
+    from gitopsgen.cli.report import markdown_report
+
+    try:
+        with file.open("a", encoding="utf-8") as summary:
+            summary.write(markdown_report(outcomes).rstrip("\n") + "\n\n")
+    except OSError as error:
+        raise PublishError(f"cannot write the summary to {file}: {error.strerror}. Check --summary-file.") from None

@@ -1,0 +1,55 @@
+"""`adopt`: seeds the lock from a site's Slurm topology, so that its names stay."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gitopsgen.discovery import discover_from
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.sources import slurm
+from gitopsgen.errors import InputError
+from gitopsgen.formats import hostlist
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.spec.sources.base import ListInventory, SlurmSource
+from gitopsgen.publish.checkout import Checkout, generated_files
+from gitopsgen.reconcile import Outcome, for_each_cluster, propose, topology_from
+from gitopsgen.settle import Forget
+
+
+def adopt(checkout: Checkout, name: str, file: Path, *, replace_lock: bool) -> list[Outcome]:
+    def adopt_one(cluster: Cluster) -> Outcome:
+        paths = cluster.paths
+        if not replace_lock and checkout.read_lock(paths) is not None:
+            raise InputError(
+                f"{paths.lock}: the cluster already has a lock, and its names may be in use. "
+                "To put the file's names and places in their stead, add --replace."
+            )
+        observed = _read_site(cluster, file)
+        on_disk = generated_files(checkout.work, paths)
+        old = topology_from(on_disk.get(paths.lock), paths)
+        proposal = propose(cluster, checkout.work, old, observed, Forget(missing=True, names=True), on_disk)
+        checkout.write(paths, proposal.files)
+        note = f"`gitopsgen plan --cluster {name}` now lists where the fabric disagrees with {file}"
+        return Outcome(name, replace(proposal.plan, large=None), notes=(note,))
+
+    with checkout.work.exclusively():
+        return for_each_cluster(checkout, [name], adopt_one)
+
+
+def _read_site(cluster: Cluster, file: Path) -> Observation:
+    """A list inventory decides which nodes exist, so say which of the file's nodes it leaves out."""
+    source = SlurmSource(source="slurm", file=(str(file),))
+    if not isinstance(cluster.spec.inventory, ListInventory):
+        return discover_from(cluster, source, Path())
+    roster = Roster(Inventory(cluster.spec.inventory.nodes), ())
+    named = slurm.read(source, Context(cluster, Path(), "")).hosts
+    strangers = tuple(sorted(node for node in named if not roster.find(node)))
+    if named and len(strangers) == len(named):
+        raise InputError(
+            f"{file}: none of its nodes ({hostlist.brief(strangers)}) is in the inventory of {cluster.name}. "
+            "Check that the file is this cluster's."
+        )
+    observed = discover_from(cluster, source, Path())
+    findings = [Finding("unmatched", f"in {file}, but not in the inventory; left out", strangers)] if strangers else []
+    return replace(observed, findings=(*observed.findings, *findings))

@@ -1,0 +1,145 @@
+"""`diff`: what changed between two revisions. It reads locks and rendered files, and needs no declaration to load."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gitopsgen.declaration import cluster_names, load_cluster
+from gitopsgen.errors import GitopsgenError, InputError, suggestion
+from gitopsgen.model.cluster import Guards, Layout
+from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.plan.changes import Plan, compare, compare_files
+from gitopsgen.plan.guards import why_large
+from gitopsgen.publish.checkout import Checkout
+from gitopsgen.publish.git.repository import Repository, Revision
+from gitopsgen.reconcile import Outcome, topology_from
+
+_SHALLOW = "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+
+
+@dataclass(frozen=True)
+class _Side:
+    """A cluster at one revision, where it need not exist."""
+
+    revision: Revision
+    name: str
+
+    @cached_property
+    def paths(self) -> Layout:
+        return Layout(self.name)
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        return self.revision.read_folder(self.paths.lock) | self.revision.read_folder(self.paths.rendered)
+
+    @cached_property
+    def topology(self) -> Topology:
+        if self.files and self.paths.lock not in self.files:
+            raise InputError(
+                f"{self.paths.lock}: commit {str(self.revision.commit)[:10]} has rendered files but no lock. "
+                f"Restore it from the last commit that `git log -- {self.paths.lock}` shows to have it."
+            )
+        return topology_from(self.revision.read(self.paths.lock), self.paths)
+
+    @cached_property
+    def places(self) -> set[object]:
+        with suppress(InputError):
+            return set(self.topology.places.items())
+        return set()
+
+    @property
+    def declaration(self) -> str | None:
+        return self.revision.read_folder(self.paths.declaration).get(self.paths.declaration)
+
+
+def diff_fleet(checkout: Checkout, base: str, head: str | None = None, clusters: Iterable[str] = ()) -> list[Outcome]:
+    """One outcome for each cluster of either revision. A large change is marked, and stops nothing."""
+    before, after = _revisions(checkout.git(), base, head)
+    old, new = ({name: _Side(tree, name) for name in cluster_names(tree)} for tree in (before, after))
+    wanted, known = set(clusters), old.keys() | new.keys()
+    if unknown := sorted(wanted - known):
+        raise InputError(*(f'neither revision has a cluster "{name}"{suggestion(name, known)}' for name in unknown))
+    former = _former_names(old, new)
+    outcomes = []
+    for name in sorted(known - set(former.values())):
+        was = former.get(name, name)
+        if wanted and not wanted & {name, was}:
+            continue
+        try:
+            plan, notes = _compared(old.get(was, _Side(before, was)), new.get(name, _Side(after, name)))
+        except GitopsgenError as error:
+            outcomes.append(Outcome(name, error=error))
+            continue
+        if name in former:
+            plan = replace(plan, fate="renamed", former_name=was)
+        elif name not in old or name not in new:
+            plan = replace(plan, fate="added" if name in new else "removed")
+        outcomes.append(Outcome(name, plan, notes=notes))
+    return outcomes
+
+
+def _revisions(repository: Repository, base: str, head: str | None) -> tuple[Revision, Revision]:
+    dots = ""
+    if head is None and ".." in base:
+        dots = "..." if "..." in base else ".."
+        base, _, head = base.partition(dots)
+        base = base or "HEAD"
+    old, new = (_commit(repository, name) for name in (base, "HEAD" if head is None or (dots and not head) else head))
+    if dots == "...":
+        if not (fork := repository.ask("merge-base", old, new)):
+            raise InputError(f"the two revisions have no common ancestor. {_advice(repository, 'Use two dots.')}")
+        old = fork
+    return Revision(repository, old), Revision(repository, new)
+
+
+def _commit(repository: Repository, revision: str) -> str:
+    if commit := repository.resolve(revision):
+        return commit
+    advice = _advice(repository, "Name a commit, branch or tag, and `git fetch` it first if it is a remote's.")
+    raise InputError(f'this repository has no revision "{revision}". {advice}')
+
+
+def _advice(repository: Repository, otherwise: str) -> str:
+    return _SHALLOW if repository.ask("rev-parse", "--is-shallow-repository") == "true" else otherwise
+
+
+def _former_names(old: dict[str, _Side], new: dict[str, _Side]) -> dict[str, str]:
+    """A cluster that came is one that went, if most nodes of each have the same place in the other."""
+    pairs = sorted(
+        (-shared / max(len(old[gone].places), len(new[came].places)), came, gone)
+        for came in new.keys() - old.keys()
+        for gone in old.keys() - new.keys()
+        if (shared := len(old[gone].places & new[came].places))
+    )
+    former: dict[str, str] = {}
+    for likeness, came, gone in pairs:
+        if -likeness > 0.5 and came not in former and gone not in former.values():
+            former[came] = gone
+    return former
+
+
+def _compared(old: _Side, new: _Side) -> tuple[Plan, tuple[str, ...]]:
+    after = new.topology
+    notes: tuple[str, ...] = ()
+    try:
+        same = old.files.get(old.paths.lock, "") == new.files.get(new.paths.lock)
+        before = after if same else old.topology
+    except InputError:
+        # A broken lock must not fail the check of the commit that repairs it.
+        before = topology_from(None, old.paths)
+        notes = ("the older revision's lock is missing or does not load, so every node counts as added",)
+    # A file that only moved with the cluster's folder has not changed. Its Applications do go: they carry the name.
+    moved = {path: new.paths.folder + path.removeprefix(old.paths.folder) for path in old.files}
+    old_files = {moved[path] if moved[path] in new.files else path: text for path, text in old.files.items()}
+    plan = compare(new.name, before, Settlement(after), old_files, new.files)
+    files = replace(plan.files, applications_gone=compare_files(old.files, new.files).applications_gone)
+    large = why_large(_guards(new, old), plan) if plan.has_changes else None
+    return replace(plan, files=files, large=large, declaration_edited=old.declaration != new.declaration), notes
+
+
+def _guards(*sides: _Side) -> Guards:
+    for side in sides:
+        with suppress(InputError):
+            return load_cluster(side.revision, side.name).spec.guards
+    return Guards()

@@ -1,0 +1,177 @@
+"""A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gitopsgen.commands.init.pin import PIN, Pin, extras_for, given_pin, has_extra, installed_pin
+from gitopsgen.commands.init.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
+from gitopsgen.commands.init.workflows import workflow_files
+from gitopsgen.declaration import cluster_names, parse_cluster
+from gitopsgen.discovery import SOURCES
+from gitopsgen.discovery.clients.kube_objects import Node, parse_saved
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import slurm_topology
+from gitopsgen.formats.text import read_text
+from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
+from gitopsgen.model.spec.sources.label_presets import PRESETS
+from gitopsgen.outputs.templates import Templates
+from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
+from gitopsgen.publish.git.repository import Repository
+from gitopsgen.publish.work_tree import WorkTree
+
+BOOTSTRAP = "bootstrap.yaml"
+PLACEHOLDER_URL = "https://git.example.com/fleet.git"
+
+
+class Scaffold:
+    """A cluster that is about to be declared. Nothing is written before `write`."""
+
+    def __init__(self, root: Path, name: str, repo_url: str | None, gitopsgen_url: str | None) -> None:
+        if not is_cluster_name(name):
+            raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
+        self._pin = None if gitopsgen_url is None else given_pin(gitopsgen_url)
+        self.work, self._repository = WorkTree(root), Repository.at(root)
+        self.paths, self.templates = Layout(name), Templates(fleet_templates(self.work))
+        if self.work.read(self.paths.declaration) is not None:
+            raise InputError(f"{self.paths.declaration} exists already. Edit it, or choose another name.")
+        self._url = repo_url or _origin_url(self._repository)
+        self.repo_url = self._url or PLACEHOLDER_URL
+
+    def write(self, declaration: str, inputs: dict[str, str]) -> tuple[list[str], list[str]]:
+        """The files that it wrote, and what is left for the user to do. The declaration must load."""
+        paths, name, pin = self.paths, self.paths.name, self._pin
+        files = {paths.declaration: declaration} | {f"{paths.folder}/{base}": text for base, text in inputs.items()}
+        cluster = parse_cluster(declaration, name)
+        extras = extras_for(cluster)
+        if not cluster_names(self.work):
+            pin = pin or installed_pin()
+            pin = pin and pin._replace(extras=extras)
+            files |= fleet_files(cluster, self.templates) | workflow_files(self.templates)
+            files[PIN] = self.templates.render("init/requirements.txt.j2", pin=pin)
+        new = {path: content for path, content in files.items() if self.work.read(path) is None}
+        if self._repository is None:
+            Repository.create(new_folder(self.work.root))
+        self.work.write(new)
+
+        steps = [
+            f"Run `gitopsgen plan --cluster {name}` to see the topology. When it is right, commit these files; "
+            "`gitopsgen reconcile` then commits the topology."
+        ]
+        if self._url is None:
+            where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
+            steps.insert(0, f"This repository has no remote that Argo CD can reach. Set repoURL in {where}.")
+        if PIN in new:
+            steps.insert(-1, _pin_step(pin))
+        elif self._pin:
+            steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
+        if missing := [extra for extra in extras if not has_extra(new.get(PIN) or self.work.read(PIN) or "", extra)]:
+            steps.insert(-1, f"The workflows need a vendor's SDK: in {PIN}, write gitopsgen[{','.join(missing)}].")
+        return list(new), steps
+
+
+def init_cluster(
+    root: Path,
+    name: str,
+    source: str,
+    files: Sequence[Path],
+    nodes: str | None,
+    repo_url: str | None,
+    gitopsgen_url: str | None = None,
+    node_list: Path | None = None,
+) -> tuple[list[str], list[str]]:
+    """The files that it wrote, and what is left for the user to do."""
+    if source not in SOURCES:
+        raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
+    if nodes and node_list:
+        raise InputError("--nodes and --node-list each give the inventory. Choose one.")
+    scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
+    inputs: dict[str, str] = {}
+    replies = list(dict.fromkeys(_add_input(file, inputs, scaffold) for file in files))
+    if source == "model" and not files:
+        replies, inputs = ["model.yaml"], {"model.yaml": scaffold.templates.render("init/model.yaml.j2")}
+    reply = replies[0] if len(replies) == 1 else None
+    inventory, listed = None, []
+    if node_list:
+        inventory = _add_input(node_list, inputs, scaffold)
+        if not (listed := parse_saved(Node, inputs[inventory], str(node_list))):
+            raise InputError(f"{node_list} lists no Node. Check which cluster `kubectl get nodes -o json` asks.")
+    elif reply and not nodes and (listed := nodes_in(inputs[reply])):
+        inventory = reply
+    plugin = _slurm_plugin(source, (inputs[base] for base in replies), listed)
+
+    def declaration(stack: StackProposal | None) -> str:
+        choices = {"name": name, "source": source, "file": reply or replies, "nodes": nodes, "node_list": inventory}
+        return scaffold.templates.render(
+            "init/cluster.yaml.j2", **choices, plugin=plugin, stack=stack, repo_url=scaffold.repo_url
+        )
+
+    stack = propose_stack(listed) if listed else None
+    if stack and not stack.obstacles:
+        cluster = parse_cluster(declaration(stack), name)
+        stack = stack._replace(obstacles=obstacles(cluster, fleet_recipes(scaffold.work), listed))
+    written, steps = scaffold.write(declaration(stack), inputs)
+    return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
+
+
+def _slurm_plugin(source: str, replies: Iterable[str], nodes: Sequence[Node]) -> str:
+    """Blocks for a source that shows no switch, since a tree would then place no node."""
+    kinds = {"block"} if source == "nvidiaSmi" else set[str]()
+    if source == "nodeLabels":
+        labels = {key for node in nodes for key in node.labels}
+        kinds |= {"block" for keys in PRESETS.values() if keys.domain in labels}
+        kinds |= {"tree" for keys in PRESETS.values() if labels.intersection(keys.tiers + keys.other_tiers)}
+    for reply in replies if source == "slurm" else ():
+        # `plan` says what is wrong with a file, and where.
+        with suppress(InputError):
+            kinds |= {topology.kind for topology in slurm_topology.parse(reply, source)}
+    return "topology/block" if "block" in kinds and "tree" not in kinds else "topology/tree"
+
+
+def _stack_step(stack: StackProposal, paths: Layout) -> str:
+    if stack.obstacles:
+        return f'"stack" is commented out in {paths.declaration}, because {stack.obstacles[0].rstrip(".")}.'
+    criteria = ", ".join(stack.criteria.values())
+    return f'The Nodes show {criteria}. Review "stack" in {paths.declaration}: Argo CD will install what it chooses.'
+
+
+def _pin_step(pin: Pin | None) -> str:
+    if pin:
+        return " ".join([f"The workflows install `{pin.requirement}`.", *pin.doubts])
+    return (
+        f"This gitopsgen does not come from a Git remote, so the workflows fail until {PIN} has the line "
+        "`gitopsgen @ git+https://HOST/OWNER/gitopsgen.git@COMMIT`, with your copy's URL and commit."
+    )
+
+
+def new_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    return folder
+
+
+def fleet_files(cluster: Cluster, templates: Templates) -> dict[str, str]:
+    """What a fleet needs once. They belong to its people from then on."""
+    return {BOOTSTRAP: templates.render("argocd/bootstrap.yaml.j2", argocd=cluster.spec.outputs.argocd)}
+
+
+def _add_input(file: Path, inputs: dict[str, str], scaffold: Scaffold) -> str:
+    """Its name among `inputs`. They lie beside the declaration, so that a fresh clone has them."""
+    work, paths = scaffold.work, scaffold.paths
+    beside = work.root / paths.folder / file
+    text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
+    path = f"{paths.folder}/{file.name}"
+    is_ours = path in (paths.declaration, paths.lock, paths.rendered)
+    if is_ours or work.read(path) not in (None, text) or inputs.setdefault(file.name, text) != text:
+        raise InputError(f"{path} is taken. Give {file} another name.")
+    return file.name
+
+
+def _origin_url(repository: Repository | None) -> str | None:
+    url = repository.ask("config", "remote.origin.url") if repository else None
+    if not url or not re.match(r"(https?|ssh)://|[\w.-]+@[\w.-]+:", url):
+        return None
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)

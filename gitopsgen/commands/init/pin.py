@@ -1,0 +1,103 @@
+"""The one place where a fleet names its gitopsgen: a requirements file with a Git URL and a commit."""
+
+import json
+import re
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from gitopsgen.errors import InputError, PublishError
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.publish.git.repository import Repository
+
+PIN = "requirements-gitopsgen.txt"
+
+_WITH_SDK = {"aws", "gcp", "oci", "nebius"}
+_URL = re.compile(
+    r"(?P<scheme>https?|ssh|git|file)://(?:(?P<user>[^/]*)@)?(?P<host>[\w.:\[\]-]*)(?P<path>/[\w./~%+-]+)"
+)
+_SCP = re.compile(r"^([\w.-]+@[\w.-]+):/?")
+_REF = re.compile(r"\w[\w./+-]*")
+
+
+class Pin(NamedTuple):
+    url: str
+    ref: str
+    doubts: tuple[str, ...] = ()
+    """Why a runner may fail to install it, or may get another gitopsgen than the one that runs now."""
+    extras: tuple[str, ...] = ()
+
+    @property
+    def requirement(self) -> str:
+        extras = f"[{','.join(self.extras)}]" if self.extras else ""
+        return f"gitopsgen{extras} @ git+{self.url}@{self.ref}"
+
+
+def extras_for(cluster: Cluster) -> tuple[str, ...]:
+    """Those that its live sources need. Each has its source's name."""
+    return tuple(sorted({source.source for source in cluster.spec.discovery if not source.file} & _WITH_SDK))
+
+
+def has_extra(requirements: str, extra: str) -> bool:
+    return bool(re.search(rf"^gitopsgen\[[^\]]*\b{extra}\b", requirements, re.MULTILINE))
+
+
+def given_pin(text: str) -> Pin:
+    location, _, ref = text.strip().removeprefix("git+").rpartition("@")
+    if not (url := _plain_url(location)) or not _REF.fullmatch(ref):
+        # The text is not repeated, since it may hold a token.
+        raise InputError(
+            "--gitopsgen-url: give a Git URL, then @ and a commit or tag, "
+            "such as https://git.example.com/gitopsgen.git@v1.0"
+        )
+    return Pin(url, ref)
+
+
+def installed_pin() -> Pin | None:
+    """From pip's record of the install. None for a wheel, an archive, or a clone with no remote."""
+    try:
+        record = json.loads(metadata.distribution("gitopsgen").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return None
+    url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
+    if url.startswith("file:"):
+        return _clone_pin(Path(unquote(urlsplit(url).path)), commit)
+    return _remote_pin(url, commit)
+
+
+def _clone_pin(folder: Path, installed: str | None) -> Pin | None:
+    if not (clone := Repository.at(folder)):
+        return None
+    try:
+        pin = _remote_pin(clone.ask("config", "remote.origin.url") or "", clone.resolve(installed or "HEAD"))
+        if pin is None:
+            return None
+        doubts = list(pin.doubts)
+        if not clone.ask("for-each-ref", "--contains", pin.ref, "refs/remotes/origin", "refs/tags"):
+            doubts.append(f"That commit is on no branch of origin. Push it from {folder}.")
+        if not installed and clone.ask("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"):
+            doubts.append(f"{folder} has uncommitted changes, which the workflows will not get.")
+    except PublishError:
+        # Git refuses to read a clone that another user owns.
+        return None
+    return pin._replace(doubts=tuple(doubts))
+
+
+def _remote_pin(location: str, commit: str | None) -> Pin | None:
+    url = _plain_url(location)
+    if not url or not commit or url.startswith("file:"):
+        return None
+    # People clone over SSH, but a hosted runner has no key.
+    url = url.replace("ssh://git@github.com/", "https://github.com/")
+    return Pin(url, commit, ("Every runner needs an SSH key for that URL.",) if url.startswith("ssh:") else ())
+
+
+def _plain_url(location: str) -> str | None:
+    """As pip takes it, with no credentials. SSH's user name is none."""
+    if not (match := _URL.fullmatch(_SCP.sub(r"ssh://\1/", location))):
+        return None
+    user = (match["user"] or "").partition(":")[0] if match["scheme"] == "ssh" else ""
+    # The pip that comes with Python 3.11 refuses a file URL with no host.
+    host = match["host"] or ("localhost" if match["scheme"] == "file" else None)
+    return host and f"{match['scheme']}://{user}{'@' if user else ''}{host}{match['path']}"

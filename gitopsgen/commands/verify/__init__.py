@@ -1,0 +1,249 @@
+"""`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gitopsgen.commands.verify.nodes import node_differences, wanted_marks
+from gitopsgen.commands.verify.slurm import Scontrol, parse_shown, slurm_differences
+from gitopsgen.commands.verify.verdict import Difference, Verdict
+from gitopsgen.declaration import load_cluster, select_clusters
+from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.inventories.kubernetes import list_nodes
+from gitopsgen.errors import GitopsgenError, InputError
+from gitopsgen.formats import hostlist, slurm_topology
+from gitopsgen.formats.names import natural, node_object_name
+from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
+from gitopsgen.formats.slurm_topology import SlurmTopology
+from gitopsgen.formats.text import counted, read_text
+from gitopsgen.formats.yaml.strict import load_all
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
+from gitopsgen.model.spec.outputs.slurm import SlurmFiles
+from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.sources.label import NodeLabelsSource
+from gitopsgen.model.topology import Topology
+from gitopsgen.publish.checkout import Checkout, generated_files
+from gitopsgen.reconcile import topology_from
+
+_UNITS = {"tree": "switch", "block": "block"}
+_TOPOLOGY_FILES = ("topology.conf", "topology.yaml")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What to compare, and what stands in for the declared way to reach it."""
+
+    only: str | None = None
+    nodes: Path | None = None
+    topology: Path | None = None
+    context: str | None = None
+
+
+def verify_fleet(checkout: Checkout, clusters: Iterable[str], choices: Choices) -> list[Verdict]:
+    names = select_clusters(checkout.work, clusters)
+    if len(names) > 1 and (choices.nodes or choices.topology or choices.context):
+        raise InputError("--nodes, --topology and --context describe one cluster. Name it with --cluster.")
+    verdicts = [Verdict(name) for name in names]
+    for verdict in verdicts:
+        with _noting_failure(verdict):
+            _verify(load_cluster(checkout.work, verdict.cluster), checkout, choices, verdict)
+    return verdicts
+
+
+@contextmanager
+def _noting_failure(verdict: Verdict, what: str = "") -> Iterator[None]:
+    """One system that cannot be reached does not hide what the other shows."""
+    try:
+        yield
+    except GitopsgenError as error:
+        verdict.errors.append(error)
+        verdict.not_checked += [f"{what}: it failed"] if what else []
+
+
+@dataclass
+class _Approved:
+    """What Git has for a cluster."""
+
+    cluster: Cluster
+    topology: Topology
+    files: dict[str, str]
+    folder: Path
+
+    def documents(self, below: str) -> list[Any]:
+        prefix = f"{self.cluster.paths.rendered}/{below}"
+        chosen = [path for path in self.files if path.startswith(prefix) and path.endswith(".yaml")]
+        return [document for path in chosen for _, document in load_all(self.files[path], path)]
+
+    @cached_property
+    def objects(self) -> list[Any]:
+        return self.documents("manifests/")
+
+    def slurm_file(self, output: str) -> tuple[str, str]:
+        """The topology file's name and text, wherever the output keeps it."""
+        folder = f"{self.cluster.paths.rendered}/{output}/"
+        holders = [{path.removeprefix(folder): text for path, text in self.files.items()}]
+        for item in [*self.documents("slinky/"), *self.objects] if output == "slinky" else ():
+            match item:
+                case {"configFiles": dict(files)} | {"kind": "ConfigMap", "data": dict(files)}:
+                    holders.append(files)
+        for holder in holders:
+            if name := next((name for name in _TOPOLOGY_FILES if name in holder), None):
+                return name, holder[name]
+        raise InputError(f"{self.cluster.paths.rendered}: {output} has no topology file. Run `gitopsgen render`.")
+
+
+def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Verdict) -> None:
+    paths, outputs = cluster.paths, cluster.spec.outputs
+    lock = checkout.read_lock(paths)
+    if lock is None:
+        verdict.not_checked.append("the cluster is pending discovery")
+        return
+    files = generated_files(checkout.work, paths)
+    approved = _Approved(cluster, topology_from(lock, paths), files, checkout.root / paths.folder)
+    if files != generated_files(checkout.head(), paths):
+        verdict.notes.append("the lock or rendered/ is not committed as it stands; the work tree was compared")
+
+    if choices.only == "slurm":
+        verdict.not_checked.append("Nodes: --only slurm")
+    elif outputs.writes_nodes or outputs.nfd:
+        with _noting_failure(verdict, "Nodes"):
+            _verify_nodes(approved, choices, verdict)
+    else:
+        verdict.not_checked.append("Nodes: no output writes to them")
+
+    declared = {key: options for key, options in outputs.declared.items() if isinstance(options, SlurmFiles)}
+    if choices.only == "kubernetes" or not declared:
+        verdict.not_checked.append(f"Slurm: {'--only kubernetes' if declared else 'no output writes its topology'}")
+        return
+    for index, (output, options) in enumerate(declared.items()):
+        saved = choices.topology if index == 0 else None
+        if isinstance(options, SlinkyOutput) and not options.writes_file:
+            verdict.not_checked.append(f'{output}: with "configUpdateMode: none" Git has no topology file')
+        elif output == "slurm" or options.scontrol or saved:
+            with _noting_failure(verdict, output):
+                _verify_slurm(approved, output, options, saved, verdict)
+        else:
+            verdict.not_checked.append(f'{output}: to read its Slurm, give the output a "scontrol" command')
+
+
+def _way_to_nodes(cluster: Cluster) -> KubernetesInventory:
+    """The default context may be another cluster's, so whatever the declaration says about access comes first."""
+    if isinstance(cluster.spec.inventory, KubernetesInventory):
+        return cluster.spec.inventory
+    sources = (source for source in cluster.spec.discovery if isinstance(source, NodeLabelsSource))
+    access = next((source.model_dump(include={"kubeconfig", "context"}) for source in sources), {})
+    return KubernetesInventory.model_validate({"source": "kubernetes", **access})
+
+
+def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> None:
+    cluster, topology = approved.cluster, approved.topology
+    options = _way_to_nodes(cluster)
+    context = Context(cluster, approved.folder, cluster.paths.folder)
+    if choices.nodes:
+        options, context = options.model_copy(update={"file": (str(choices.nodes),)}), Context(cluster, Path(), "")
+    elif choices.context:
+        options = options.model_copy(update={"file": (), "context": choices.context})
+    wanted = wanted_marks(cluster, topology, approved.objects)
+    if not wanted and topology.places.keys() - topology.absent:
+        raise InputError(f"{cluster.paths.rendered}: no manifest marks a Node. Run `gitopsgen render`.")
+    origin, nodes = list_nodes(options, context)
+    verdict.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
+    simulated = sum(node.simulated for node in nodes if node.name in wanted)
+    verdict.checked.append(
+        f"{counted(len(wanted), 'Node')} against {'the saved ' if options.file else ''}{origin}"
+        + (f", where KWOK simulates {simulated:,} of them" if simulated else "")
+    )
+    if held := topology.absent - {node.name for node in nodes}:
+        verdict.not_checked.append(f"{hostlist.brief(held)}: held, with no Node")
+
+
+def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, verdict: Verdict) -> None:
+    scontrol = Scontrol(options.scontrol, approved.folder)
+    name, text = approved.slurm_file(output)
+    named = name.endswith(".yaml")
+    pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
+    shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
+    in_git = slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}")
+    for git in in_git:
+        title = f"{output} topology {git.name}" if named else f"{output} topology"
+        if git.kind == "flat":
+            verdict.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
+        elif not saved:
+            pairs.append((title, git, scontrol.topology(git.name if named else None)))
+        elif live := _saved_topology(git, shown):
+            pairs.append((title, git, live))
+        else:
+            verdict.not_checked.append(f"{title}: {saved} does not have it; save `scontrol show topoconf`")
+
+    listed = {node for _, git, _ in pairs for unit in git.units for node in unit.nodes}
+    unknown: set[str] = set()
+    is_skeleton = options.dynamic and not listed
+    if is_skeleton:
+        verdict.not_checked.append(f"{output}: where Slurm has each dynamic node")
+    if pairs:
+        known = set() if saved else scontrol.nodes
+        if not known:
+            cause = "a saved topology does not say" if saved else "`scontrol show nodes` names none"
+            verdict.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
+        elif listed and (unknown := listed - known) == listed:
+            message = f"Slurm knows none of Git's nodes; it has {hostlist.brief(known)}"
+            verdict.differences.append(Difference("slurm", "no-node", message))
+        # Where Slurm has loaded no topology, that is the difference, and not each node.
+        elif all(live.units for _, _, live in pairs):
+            placed = {node for _, _, live in pairs for unit in live.units for node in unit.nodes}
+            _report_loose(known - placed - listed, approved, output, options, in_git, verdict)
+    verdict.unknown_to_slurm = sorted({*verdict.unknown_to_slurm, *unknown}, key=natural)
+    for title, git, live in pairs:
+        found = slurm_differences(git, live, unknown, members=not is_skeleton)
+        verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
+        size = counted(len(git.units), "block" if git.kind == "block" else "switch")
+        verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+
+
+def _report_loose(
+    loose: set[str],
+    approved: _Approved,
+    output: str,
+    options: SlurmFiles,
+    in_git: list[SlurmTopology],
+    verdict: Verdict,
+) -> None:
+    """`loose` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
+    where = f"in no {' or '.join(sorted({_UNITS[git.kind] for git in in_git if git.kind in _UNITS}))}"
+    is_flat = any(git.default and git.kind == "flat" for git in in_git)
+    meant = loose if is_flat else loose & _left_out(approved, options)
+    if meant:
+        verdict.notes.append(f"{hostlist.brief(meant)}: {output}: {where}, as Git leaves them out on purpose")
+    if forgotten := tuple(sorted(loose - meant, key=natural)):
+        advice = (
+            "check that their Nodes are in the inventory and have Git's annotation"
+            if options.dynamic
+            else "add them to the inventory, or exclude them with an override"
+        )
+        message = f"{output}: {where}, so Slurm places no job across these nodes and the others; {advice}"
+        verdict.differences.append(Difference("slurm", "unplaced", message, forgotten))
+
+
+def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
+    """The nodes that Git knows of and that no annotation places, under each name that Slurm may have for them."""
+    cluster, lock = approved.cluster, approved.topology.lock
+    nodes = {*lock.nodes, *(node for item in cluster.spec.overrides if item.exclude for node in item.nodes)}
+    if options.dynamic:
+        marks = wanted_marks(cluster, approved.topology, approved.objects)
+        nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in marks.get(node_object_name(node), {})}
+    if not isinstance(options, SlinkyOutput):
+        return nodes
+    pods = [lock.values(question.key) or {} for question in options.questions if question.kind == "podSelector"]
+    hosts = set(map(node_object_name, nodes))
+    short = {host.partition(".")[0] for host in hosts}
+    return nodes | hosts | short | {names[node] for names in pods for node in nodes & names.keys()}
+
+
+def _saved_topology(git: SlurmTopology, shown: list[SlurmTopology]) -> SlurmTopology | None:
+    """The output of `scontrol show topology` has no name, and is the cluster's default."""
+    unnamed = shown[0] if git.default and [item.name for item in shown] == ["default"] else None
+    return next((item for item in shown if item.name == git.name), unnamed)

@@ -1,0 +1,1 @@
+"""What sources and inventories share to reach a command, an API or a saved reply."""

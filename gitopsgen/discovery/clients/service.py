@@ -1,0 +1,168 @@
+"""What every source that calls a service shares: secrets, the connection, paging, saved replies and their parsing."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from gitopsgen.discovery.clients.saved_json import load_saved
+from gitopsgen.discovery.context import Context, Reply
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.text import one_line
+from gitopsgen.formats.yaml.located import dotted
+from gitopsgen.model.spec.sources.base import Saved
+from gitopsgen.model.spec.sources.service import ServiceOptions
+
+if TYPE_CHECKING:
+    from gitopsgen.http import Api, Response
+
+Shape = TypeVar("Shape")
+
+TRIES = 4
+MOST_PAGES = 10_000
+
+_LIKELY_CAUSES = {
+    401: "The credentials are wrong or have expired.",
+    403: "The credentials lack a permission, or have expired.",
+    404: "Check the URL and the ids in the declaration; a missing permission can look like this too.",
+}
+
+
+class Page(NamedTuple):
+    """One JSON reply. `name` is the call or the file, for messages."""
+
+    name: str
+    body: Any
+
+
+class Wire(BaseModel):
+    """Part of a reply. It names only the fields that we use, and takes an id that comes as a number."""
+
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, frozen=True, defer_build=True)
+
+
+class Service:
+    def __init__(self, api: "Api", permission: str) -> None:
+        self.api = api
+        self._permission = permission
+
+    def get(self, path: str, query: Mapping[str, str] | None = None) -> Page:
+        return self.call("GET", path, query)
+
+    def call(self, method: str, path: str, query: Mapping[str, str] | None = None, body: object = None) -> Page:
+        return self.page(self.api.request(method, path, query=query, body=body))
+
+    def page(self, response: "Response") -> Page:
+        advice = likely_cause(response.status, self._permission)
+        return Page(response.url.partition("?")[0], self.api.json(response, advice))
+
+
+@contextmanager
+def connect(
+    options: ServiceOptions,
+    context: Context,
+    usual_url: str = "",
+    *,
+    headers: Mapping[str, str] | None = None,
+    secrets: Iterable[str] = (),
+    permission: str = "",
+) -> Iterator[Service]:
+    """`secrets` are blanked in every message. `permission` is what the vendor calls the right that we need."""
+    from gitopsgen.http import Api, Limits
+
+    with Api(
+        options.url or usual_url,
+        DiscoveryError,
+        headers=headers,
+        secrets=secrets,
+        ca_bundle=ca_bundle(options, context),
+        insecure=options.insecure_skip_verify,
+        limits=Limits(seconds=options.timeout_seconds, tries=TRIES),
+    ) as api:
+        yield Service(api, permission)
+
+
+def ca_bundle(options: ServiceOptions, context: Context) -> str | None:
+    return str(context.folder / options.ca_bundle) if options.ca_bundle else None
+
+
+def likely_cause(status: int, permission: str = "") -> str:
+    cause = _LIKELY_CAUSES.get(status, "The service is failing; run again later." if status >= 500 else "")
+    return f"{cause} It needs {permission}." if permission and status in (403, 404) else cause
+
+
+def secret(variable: str) -> str:
+    """Stripped, since a secret that was pasted or read from a file often ends in a line break."""
+    if value := os.environ.get(variable, "").strip():
+        return value
+    raise DiscoveryError(f'the environment variable {variable} is not set. Set it, or give a saved reply in "file".')
+
+
+def sdk(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise DiscoveryError(
+            f"{module} is not installed. In a clone of gitopsgen run `pip install '.[{extra}]'`; in a fleet's pin "
+            f"write `gitopsgen[{extra}] @ git+URL`."
+        ) from None
+
+
+def paged(fetch: Callable[[str | None], tuple[Shape, str | None]], call: str) -> list[Shape]:
+    """Every page, or a failure: part of an answer would read as nodes gone. `fetch` gives a page and the next token."""
+    pages: list[Shape] = []
+    tokens, token = set[str](), None
+    while len(pages) < MOST_PAGES:
+        page, token = fetch(token)
+        pages.append(page)
+        if not token:
+            return pages
+        if token in tokens:
+            raise DiscoveryError(
+                f"{call}: page {len(pages)} repeats an earlier page, so the list would never end. "
+                "The server, or a cache before it, ignores the page that we ask for."
+            )
+        tokens.add(token)
+    raise DiscoveryError(f"{call}: the list has more pages than the limit of {MOST_PAGES:,}")
+
+
+def by_id(rows: Iterable[tuple[str, str, Shape]]) -> dict[str, Shape]:
+    """A row is its page's name, an id and a value. Pages may overlap, but their order must not choose a value."""
+    found: dict[str, Shape] = {}
+    for where, key, value in rows:
+        if found.setdefault(key, value) != value:
+            raise DiscoveryError(one_line(f"{where}: {key} is listed twice, and the two differ. Get the list again."))
+    return found
+
+
+def saved(options: Saved, context: Context) -> list[Page]:
+    return [json_page(context.read(file)) for file in options.file]
+
+
+def saved_pages(options: Saved, context: Context, token_key: str) -> list[Page]:
+    """Like `saved`, for a paged list: one of the files must be its last page."""
+    pages = saved(options, context)
+    if all(isinstance(page.body, dict) and page.body.get(token_key) for page in pages):
+        raise DiscoveryError(
+            f'{pages[-1].name}: its {token_key} says that more pages follow. Save them all, and list them in "file".'
+        )
+    return pages
+
+
+def json_page(reply: Reply) -> Page:
+    return Page(reply.name, load_saved(reply.text, reply.name, "Save the reply again."))
+
+
+def parse(shape: type[Shape], page: Page) -> Shape:
+    """The message never quotes the reply, which may hold a token."""
+    try:
+        return TypeAdapter(shape).validate_python(page.body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = dotted(first["loc"]) or "the whole"
+        cause = "is missing" if first["type"] == "missing" else f"has an unexpected form ({first['type']})"
+        raise DiscoveryError(f"{page.name}: this is not the reply that we expect: {where} {cause}") from None

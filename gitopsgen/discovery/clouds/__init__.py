@@ -1,1 +1,0 @@
-"""Sources that ask a cloud for each instance's path."""

@@ -1,1 +1,0 @@
-"""Sources that ask a fabric's manager or inventory for its cables."""

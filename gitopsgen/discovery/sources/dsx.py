@@ -1,0 +1,131 @@
+"""NVIDIA DSX (experimental): switches that list their child switches and nodes."""
+
+from base64 import b64encode
+from collections import defaultdict
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from urllib.parse import quote, quote_plus
+
+from pydantic import Field, field_validator
+
+from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighting
+from gitopsgen.discovery.clients.service import Service, Wire, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.context import Context
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.spec.sources.experimental import DsxSource
+
+_IDS_A_CALL = 100
+
+_Above = dict[str, set[str]]
+
+
+class _Node(Wire):
+    node_id: str
+    accelerated_network_id: str | None = None
+
+
+class _Switch(Wire):
+    switches: list[str] | None = None
+    nodes: list[_Node] | None = None
+
+
+class _Listing(Wire):
+    switches: list[dict[str, _Switch | None]] | None
+    next_page_token: str | None = None
+
+    @field_validator("switches", mode="before")
+    @classmethod
+    def _map_or_list(cls, value: object) -> object:
+        return [value] if isinstance(value, dict) else value
+
+
+class _Token(Wire):
+    access_token: str = Field(min_length=1)
+
+
+def read(options: DsxSource, context: Context) -> Answer:
+    if options.file:
+        pages = saved_pages(options, context, "next_page_token")
+        return _answer([parse(_Listing, page) for page in pages], f"{pages[0].name}: ")
+    calls, token = _calls(options, context), _token(options, context)
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    with connect(options, context, headers=headers, secrets=[token]) as service:
+        return _answer([listing for call in calls for listing in paged(partial(_fetch, service, *call), call[0])], "")
+
+
+def _answer(listings: list[_Listing], where: str) -> Answer:
+    """A parent may be on another page, and a switch on several, so no path is known before the last page."""
+    parents: _Above = defaultdict(set)
+    leaves: _Above = defaultdict(set)
+    domains: _Above = defaultdict(set)
+    for entry in (entry for listing in listings for entry in listing.switches or ()):
+        for name, switch in entry.items():
+            named = {name} - {""}
+            for child in filter(None, (switch and switch.switches) or ()):
+                parents[child] |= named
+            for node in (node for node in (switch and switch.nodes) or () if node.node_id):
+                leaves[node.node_id] |= named
+                domains[node.node_id].update(filter(None, [node.accelerated_network_id]))
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        cycle = " -> ".join(error.args[1])
+        raise DiscoveryError(f"{where}switches list each other in a cycle, so they have no tiers: {cycle}") from None
+
+    is_tree = all(len(above) <= 1 for above in (*parents.values(), *leaves.values()))
+    answer = Answer(cabling=None if is_tree else _cabling(leaves, parents))
+    for host, found in sorted(domains.items()):
+        path = _path(leaves[host], parents) if is_tree else ()
+        answer.sightings[host] = Sighting(path, min(found) if len(found) == 1 else None)
+        if len(found) > 1:
+            message = f"{host} is listed in several domains ({', '.join(sorted(found))}), so none counts"
+            answer.findings.append(Finding("ambiguous", message))
+    return answer
+
+
+def _path(above: set[str], parents: _Above) -> tuple[str, ...]:
+    path: list[str] = []
+    while above:
+        path += above
+        above = parents.get(path[-1], set())
+    return tuple(path)
+
+
+def _cabling(leaves: _Above, parents: _Above) -> Cabling:
+    """Several parents mean that these are real switches, not groups. The reply has no ports; the far end stands in."""
+    cables = [HostCable(host, leaf, leaf, host) for host in sorted(leaves) for leaf in sorted(leaves[host])]
+    links = [Link(child, parent, parent, child) for child in sorted(parents) for parent in sorted(parents[child])]
+    switches = {cable.switch for cable in cables} | {end for link in links for end in (link.switch, link.peer)}
+    return Cabling({switch: switch for switch in sorted(switches)}, cables, links)
+
+
+def _calls(options: DsxSource, context: Context) -> list[tuple[str, dict[str, str]]]:
+    if options.vpc_id:
+        return [(f"/v1/topology/vpcs/{quote(options.vpc_id, safe='')}/nodes", {})]
+    ids = options.node_ids or context.inventory.nodes
+    if ids is None:
+        raise DiscoveryError('give "vpcId" or "nodeIds", or an inventory that says which nodes to ask for.')
+    batches = (ids[start : start + _IDS_A_CALL] for start in range(0, len(ids), _IDS_A_CALL))
+    return [("/v1/topology/nodes", {"node_ids": ",".join(batch)}) for batch in batches]
+
+
+def _fetch(service: Service, path: str, query: dict[str, str], token: str | None) -> tuple[_Listing, str | None]:
+    query = query | {"page_size": "1000"} | ({"page_token": token} if token else {})
+    listing = parse(_Listing, service.get(path, query))
+    return listing, listing.next_page_token
+
+
+def _token(options: DsxSource, context: Context) -> str:
+    if options.auth != "oauth2":
+        return secret(options.token_env) if options.auth == "token" else ""
+    from gitopsgen.http import Form
+
+    password = secret(options.client_secret_env)
+    basic = b64encode(f"{quote_plus(options.client_id or '')}:{quote_plus(password)}".encode()).decode()
+    form = Form({"grant_type": "client_credentials"} | ({"scope": " ".join(options.scopes)} if options.scopes else {}))
+    # The client drops a slash at the end of its URL, and some token endpoints need theirs.
+    path = "/" if str(options.token_url).endswith("/") else ""
+    issuer = options.model_copy(update={"url": options.token_url})
+    with connect(issuer, context, headers={"Authorization": f"Basic {basic}"}, secrets=[password, basic]) as service:
+        return parse(_Token, service.call("POST", path, body=form)).access_token

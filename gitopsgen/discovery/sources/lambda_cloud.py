@@ -1,0 +1,135 @@
+"""Lambda (experimental): each instance's path, leaf first, with an API key or a key exchanged for a JWT."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.clients.service import Page, Wire, by_id, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.short_paths import completed
+from gitopsgen.errors import DiscoveryError, InputError
+from gitopsgen.formats.text import read_text
+from gitopsgen.model.spec.sources.experimental import LambdaSource
+
+_URL = "https://cloud.lambda.ai"
+_PATH = "/api/v1/topology/instance"
+_REGION_LABEL = "topology.kubernetes.io/region"
+_JWT_FILE = "LAMBDA_WORKLOAD_IDENTITY_TOKEN_FILE"
+# Where Lambda's webhook mounts the JWT. Its older releases name the identity in the second variable.
+_USUAL_JWT_FILE = "/var/run/secrets/lambda.ai/serviceaccount/token"
+_IDENTITY_VARIABLES = ("LAMBDA_IDENTITY_LRN", "LAMBDA_ROLE_LRN")
+_REFUSED = (
+    "Lambda gives no reason for refusing credentials. Check the identity, that it trusts the JWT's issuer and subject, "
+    'and that the JWT is fresh and has the audience "lambda-workload-identity".'
+)
+
+
+class _Hop(Wire):
+    id: str | None = None
+
+
+class _Nvlink(Wire):
+    """These names are a guess: only `null` has been seen."""
+
+    domain_id: str | None = None
+    clique_id: str | None = None
+
+
+class _Instance(Wire):
+    id: str
+    path: list[_Hop] | None = Field(None, alias="networkPath")
+    nvlink: _Nvlink | None = None
+
+
+class _Listing(Wire):
+    data: list[_Instance] | None
+    page_token: str | None = None
+
+
+class _Key(Wire):
+    access_token: str = Field(min_length=1)
+
+
+class _Exchanged(Wire):
+    data: _Key
+
+
+def read(options: LambdaSource, context: Context) -> Answer:
+    if options.file:
+        listings = [_listing(page) for page in saved_pages(options, context, "page_token")]
+    else:
+        regions, client = _regions(options, context), _Client(options, context)
+        lists = (paged(partial(client.fetch, region), f"{_PATH} for {region}") for region in regions)
+        listings = [listing for pages in lists for listing in pages]
+    where = ", ".join(options.file) or _PATH
+    rows = (row for listing in listings for row in listing.data or () if row.id)
+    return Answer(completed(by_id((where, row.id, _sighting(row)) for row in rows)))
+
+
+def _listing(page: Page) -> _Listing:
+    listing = parse(_Listing, page)
+    if page.body.get("error"):
+        raise DiscoveryError(f"{page.name}: the reply is an error, not a list. Get the list again.")
+    return listing
+
+
+def _sighting(instance: _Instance) -> Sighting:
+    link = instance.nvlink
+    domain = f"{link.domain_id}.{link.clique_id}" if link and link.domain_id and link.clique_id else None
+    return Sighting(tuple(hop.id or "" for hop in instance.path or ()), domain)
+
+
+def _regions(options: LambdaSource, context: Context) -> list[str]:
+    labelled = (node.labels.get(_REGION_LABEL, "") for node in context.inventory.kube_nodes.values())
+    if regions := sorted(set(options.regions or filter(None, labelled))):
+        return regions
+    raise DiscoveryError(f'give "regions", or a kubernetes inventory whose Nodes have the label {_REGION_LABEL}.')
+
+
+class _Client:
+    """A run is far shorter than a key's life, so a key is exchanged again when it is refused, not by the clock."""
+
+    def __init__(self, options: LambdaSource, context: Context) -> None:
+        self._options, self._context = options, context
+        has_key = os.environ.get(options.token_env, "").strip()
+        injected = (os.environ.get(variable, "").strip() for variable in _IDENTITY_VARIABLES)
+        self._identity = options.identity_lrn or ("" if has_key else next(filter(None, injected), ""))
+        self._key = self._exchange() if self._identity else secret(options.token_env)
+
+    def fetch(self, region: str, token: str | None) -> tuple[_Listing, str | None]:
+        query = {"workspace_id": self._options.workspace_id or "", "region": region, "page_size": "200"}
+        listing = _listing(self._get(query | ({"page_token": token} if token else {}), bool(self._identity)))
+        return listing, listing.page_token
+
+    def _get(self, query: dict[str, str], may_exchange: bool) -> Page:
+        headers = {"Authorization": f"Bearer {self._key}"}
+        with connect(self._options, self._context, _URL, headers=headers, secrets=[self._key]) as service:
+            response = service.api.request("GET", _PATH, query=query)
+            if response.status != 401 or not may_exchange:
+                return service.page(response)
+        self._key = self._exchange()
+        return self._get(query, may_exchange=False)
+
+    def _exchange(self) -> str:
+        jwt = self._jwt()
+        with connect(self._options, self._context, _URL, secrets=[jwt]) as service:
+            body = {"token": jwt, "identity_lrn": self._identity}
+            response = service.api.request("POST", "/api/v1/oidc/token", body=body)
+            if response.status == 401:
+                raise service.api.failure(response.url, f"401 Unauthorized. {_REFUSED}")
+            return parse(_Exchanged, service.page(response)).data.access_token
+
+    def _jwt(self) -> str:
+        """Read for each exchange, since the kubelet replaces the file."""
+        if self._options.identity_token_env:
+            return secret(self._options.identity_token_env)
+        given = os.environ.get(_JWT_FILE, "").strip()
+        # Messages show the variable: its value may be the JWT itself, put there by mistake.
+        name = f"the file in ${_JWT_FILE}" if given else f'{_USUAL_JWT_FILE} (set ${_JWT_FILE} or "identityTokenEnv")'
+        try:
+            return read_text(Path(given or _USUAL_JWT_FILE), name).strip()
+        except InputError as error:
+            raise DiscoveryError(*error.problems) from None

@@ -1,0 +1,92 @@
+"""Source `model`: Topograph's simulation models, which list switches and blocks of nodes."""
+
+from collections.abc import Iterator
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.context import Context
+from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.trees import MAX_TIERS, find_cycle, lineage
+from gitopsgen.formats.yaml import handwritten, located
+from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
+from gitopsgen.model.spec.sources.base import ModelSource
+
+_DOMAIN = "accelerator.topology.test/domain"
+_SUB_DOMAIN = "accelerator.topology.test/sub-domain"
+
+
+class _Marked(Options):
+    labels: Labels = {}
+    annotations: dict[str, str] = {}
+
+
+class _Switch(_Marked):
+    name: str | None = None
+    switches: Texts = ()
+
+
+class _Block(_Marked):
+    switch: Text | None = None
+    nodes: Hosts
+
+
+class _Model(Options):
+    switches: dict[Text, _Switch | None] = {}
+    blocks: tuple[_Block, ...]
+
+
+def read(options: ModelSource, context: Context) -> Answer:
+    sightings: dict[str, Sighting] = {}
+    for file in options.file:
+        reply = context.read(file, handwritten.MAX_BYTES)
+        sightings = _sightings(handwritten.load(reply.text, reply.name)) | sightings
+    return Answer(sightings)
+
+
+def _sightings(document: handwritten.Document) -> dict[str, Sighting]:
+    model = located.parse(_Model, document)
+    switches = {name: switch or _Switch() for name, switch in model.switches.items()}
+    parents = {child: name for name, switch in switches.items() for child in switch.switches}
+    if problems := [*_switch_problems(switches, parents, document), *_block_problems(model, parents, document)]:
+        raise InputError(*problems)
+    sightings: dict[str, Sighting] = {}
+    for block in model.blocks:
+        path = lineage(block.switch, parents) if block.switch else ()
+        layers: list[_Marked] = [*(switches[name] for name in reversed(path) if name in switches), block]
+        labels = dict(sorted({key: value for layer in layers for key, value in layer.labels.items()}.items()))
+        notes = {key: value for layer in layers for key, value in layer.annotations.items()}
+        sightings |= dict.fromkeys(block.nodes, Sighting(path, notes.get(_DOMAIN), notes.get(_SUB_DOMAIN), labels))
+    return sightings
+
+
+def _switch_problems(
+    switches: dict[str, _Switch], parents: dict[str, str], document: handwritten.Document
+) -> Iterator[str]:
+    for name, switch in switches.items():
+        if switch.name not in (None, name):
+            yield f'{document.where("switches", name, "name")}: switch {name} is also named "{switch.name}"'
+        for index, child in enumerate(switch.switches):
+            if parents[child] != name:
+                where = document.where("switches", name, "switches", index)
+                yield f"{where}: switch {child} is under both {name} and {parents[child]}; a model is a tree"
+    if cycle := find_cycle({name: switch.switches for name, switch in switches.items()}):
+        yield f"{document.where('switches', cycle[0])}: the switches form a cycle: {' -> '.join(cycle)}"
+    elif deep := next((name for name in parents if len(lineage(name, parents)) > MAX_TIERS), None):
+        yield f"{document.where('switches', parents[deep])}: the tree is deeper than the limit of {MAX_TIERS} tiers"
+
+
+def _block_problems(model: _Model, parents: dict[str, str], document: handwritten.Document) -> Iterator[str]:
+    known = model.switches.keys() | parents.keys()
+    homes: dict[str, int] = {}
+    for index, block in enumerate(model.blocks):
+        where = document.where("blocks", index)
+        if block.switch and block.switch not in known:
+            cause = f'there is no switch "{block.switch}"{suggestion(block.switch, known)}'
+            yield f"{document.where('blocks', index, 'switch')}: {cause}"
+        if not block.nodes:
+            yield f"{where}: this block has no nodes"
+        if twice := [node for node in block.nodes if homes.setdefault(node, index) != index]:
+            yield f"{where}: the block at {document.where('blocks', homes[twice[0]])} also has {hostlist.brief(twice)}"
+        if len(homes) > hostlist.MAX_HOSTS:
+            yield f"{where}: there are more hosts than the limit of {hostlist.MAX_HOSTS:,}"
+            return

@@ -1,0 +1,114 @@
+"""Nebius: each compute instance's InfiniBand path and NVLink instance group."""
+
+from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pydantic import AliasChoices, AliasGenerator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.clients.service import Page, Wire, by_id, paged, parse, saved, sdk
+from gitopsgen.discovery.context import Context, Inventory
+from gitopsgen.discovery.short_paths import aligned_at_root
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.observation import Finding
+from gitopsgen.model.spec.sources.oci_nebius import NebiusSource
+
+if TYPE_CHECKING:
+    from gitopsgen.discovery.sources.nebius.client import Client
+
+
+class _Wire(Wire):
+    """The CLI saves snake_case, and other gRPC tools camelCase."""
+
+    model_config = ConfigDict(
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, to_camel(name)))
+    )
+
+
+class _Metadata(_Wire):
+    id: str = Field(min_length=1)
+
+
+class _Spec(_Wire):
+    hostname: str | None = None
+    nvl_instance_group_id: str | None = None
+
+
+class _Path(_Wire):
+    path: tuple[str, ...] | None = None
+
+
+class _Status(_Wire):
+    infiniband_topology_path: _Path | None = None
+
+
+class _Instance(_Wire):
+    metadata: _Metadata
+    spec: _Spec = Field(default_factory=_Spec)
+    status: _Status | None = None
+
+    @property
+    def root_first(self) -> tuple[str, ...]:
+        topology = self.status and self.status.infiniband_topology_path
+        return (topology.path if topology else None) or ()
+
+
+class _Instances(_Wire):
+    items: list[_Instance] = []
+    next_page_token: str | None = None
+
+
+def read(options: NebiusSource, context: Context) -> Answer:
+    pages = map(_whole, saved(options, context)) if options.file else _live(options, context)
+    where = ", ".join(options.file) or "InstanceService/List"
+    instances = by_id((where, instance.metadata.id, instance) for page in pages for instance in page)
+    answer = Answer()
+    names = _host_names(instances, context.inventory, answer.findings)
+    for key, instance in instances.items():
+        domain = instance.spec.nvl_instance_group_id or None
+        name = key if key in context.inventory.instances else names.get(key, key)
+        answer.sightings[name] = Sighting(instance.root_first[::-1], domain)
+    return aligned_at_root(answer)  # The API promises no length.
+
+
+def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings: list[Finding]) -> dict[str, str]:
+    """Only where the inventory does not go by ids: a stranger with a Node's host name must not take its place."""
+    ids = inventory.instances if inventory.kube_nodes else ()  # Other inventories may know only some nodes' ids.
+    if any(name.startswith("computeinstance-") for name in (*ids, *(inventory.nodes or ()))):
+        return {}
+    taken = {node.lower() for key, node in inventory.instances.items() if key.startswith("computeinstance-")}
+    names = {key: name for key, item in instances.items() if (name := item.spec.hostname) and name.lower() not in taken}
+    uses = Counter(name.lower() for name in names.values())
+    for name in sorted(name for name, count in uses.items() if count > 1):
+        findings.append(
+            Finding("ambiguous", f"{uses[name]} instances have the host name {name}, so each goes by its id")
+        )
+    return {key: name for key, name in names.items() if uses[name.lower()] == 1}
+
+
+def _whole(page: Page) -> list[_Instance]:
+    reply = parse(_Instances, page)
+    if reply.next_page_token:
+        raise DiscoveryError(f"{page.name}: this is only one page of the list. Save it again with --all.")
+    # An empty list is saved as {}, so "items" may be missing, but not beside other keys.
+    if page.body and not reply.model_fields_set:
+        raise DiscoveryError(f'{page.name}: it has no "items". Save `nebius compute instance list --format json`.')
+    return reply.items
+
+
+def _live(options: NebiusSource, context: Context) -> list[list[_Instance]]:
+    sdk("nebius", "nebius")
+    from gitopsgen.discovery.sources.nebius.client import connect
+
+    with connect(options, context) as client:
+        lists = (
+            paged(partial(_list, client, project), f"InstanceService/List of {project}") for project in options.projects
+        )
+        return [page for pages in lists for page in pages]
+
+
+def _list(client: "Client", project: str, token: str | None) -> tuple[list[_Instance], str | None]:
+    reply = parse(_Instances, client.list_instances(project, token))
+    return reply.items, reply.next_page_token

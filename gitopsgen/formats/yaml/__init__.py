@@ -1,0 +1,1 @@
+"""Reading the YAML that people write, and writing and checking our own."""

@@ -1,0 +1,211 @@
+"""The options of inventories and discovery sources."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gitopsgen.model.spec.options import Hosts, Labels, Options, Regex, Text, Texts, check_references
+
+
+def _not_a_shell_line(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError('no shell runs the command, so give a list of arguments: ["ssh", "host", "ibnetdiscover"]')
+    return value
+
+
+class Saved(Options):
+    file: Texts = Field((), description="One saved reply or several, relative to the declaration.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        """Every path or pattern that may say what discovery sees, relative to the declaration."""
+        return self.file
+
+
+class SavedOrRun(Saved):
+    command: Annotated[tuple[str, ...], BeforeValidator(_not_a_shell_line)] = Field(
+        (), description="A program and its arguments, run without a shell in the cluster's folder."
+    )
+    timeout_seconds: float = Field(300, gt=0, le=86_400, description="How long the command may take.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        # Any word of a command may name a file, as in [cat, ../../scans/today.txt].
+        return (*super().input_files, *self.command)
+
+    @model_validator(mode="after")
+    def _file_or_command(self) -> Self:
+        if self.file and self.command:
+            raise ValueError('give "file" or "command", not both')
+        if self.command and (not self.command[0].strip() or "\0" in "".join(self.command)):
+            raise ValueError('"command" must start with a program, and hold no NUL character')
+        return self
+
+
+class Elastic(Options):
+    """Which nodes come and go freely."""
+
+    everything: bool = Field(False, alias="all", description="Every node.")
+    nodes: Hosts = Field((), description="These nodes.")
+    node_selector: Labels = Field({}, description="Nodes with these labels; needs the `kubernetes` inventory.")
+
+    @property
+    def declared(self) -> bool:
+        return bool(self.everything or self.nodes or self.node_selector)
+
+
+def _elastic(value: Any) -> Any:
+    """`true`, a hostlist and a bare label selector are short for the full form."""
+    if isinstance(value, bool) or (
+        isinstance(value, str) and value.lower() in ("true", "false", "yes", "no", "on", "off")
+    ):
+        return {"all": value}
+    if isinstance(value, str | list):
+        return {"nodes": value}
+    if isinstance(value, dict) and not value.keys() & {"all", "nodes", "nodeSelector"}:
+        return {"nodeSelector": value}
+    return value
+
+
+class InventoryOptions(Options):
+    elastic: Annotated[
+        Elastic, BeforeValidator(_elastic, json_schema_input_type=bool | str | list[str] | dict[str, str] | Elastic)
+    ] = Field(
+        default_factory=Elastic,
+        description="Nodes that come and go without holds or guards: `true`, a hostlist, or a map of Node labels.",
+    )
+
+    @model_validator(mode="after")
+    def _selector_needs_labels(self) -> Self:
+        if self.elastic.node_selector and getattr(self, "source", "") != "kubernetes":
+            raise ValueError("only the kubernetes inventory knows labels; give elastic as true or as a hostlist")
+        return self
+
+
+class DiscoveredInventory(InventoryOptions):
+    """Every host that the sources name."""
+
+    source: Literal["discovered"] = "discovered"
+
+
+class InstancesFrom(SavedOrRun):
+    """Lines that each have a node's name and its cloud instance's id, in either order."""
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not self.file and not self.command:
+            raise ValueError('give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"')
+        return self
+
+
+class InstanceOptions(InventoryOptions):
+    instances: dict[Text, Text] = Field({}, description="The node that each cloud instance is, by the instance's id.")
+    instances_from: InstancesFrom | None = Field(None, description="The same, from a file or a command.")
+
+
+class ListInventory(InstanceOptions):
+    """The nodes written here."""
+
+    source: Literal["list"]
+    nodes: Hosts = Field(description="Hostlists. Taking a node off this list removes it from the topology.")
+
+    @model_validator(mode="after")
+    def _distinct_nodes(self) -> Self:
+        if not self.nodes:
+            raise ValueError("nodes must not be empty")
+        spellings: dict[str, str] = {}
+        for node in self.nodes:
+            if (first := spellings.setdefault(node.lower(), node)) != node:
+                raise ValueError(f"{first} and {node} differ only in case, so they would be one Kubernetes Node")
+        return self
+
+
+class SlurmInventory(InstanceOptions, SavedOrRun):
+    """The nodes that Slurm knows. With neither `file` nor `command`, it runs `sinfo` and `scontrol` here."""
+
+    source: Literal["slurm"]
+    partitions: Texts = Field((), description="Only the nodes of these partitions.")
+
+
+class KubernetesInventory(InventoryOptions, Saved):
+    """A cluster's Nodes. With no `file`, it lists them through the kubeconfig, or else the pod's service account."""
+
+    source: Literal["kubernetes"]
+    kubeconfig: Text | None = Field(
+        None, description="A path, relative to the declaration. Default: `$KUBECONFIG`, then `~/.kube/config`."
+    )
+    context: Text | None = Field(None, description="The kubeconfig context. Default: the current one.")
+    node_selector: Labels = Field({}, description="Only Nodes with all of these labels.")
+    exclude_simulated: bool = Field(False, description="Treat KWOK's Nodes as if they did not exist.")
+    pods_file: Texts = Field((), description="Saved output of `kubectl get pods -o json`, for a `podSelector`.")
+    pods_are_pinned: bool = Field(False, description="The StatefulSet NodeSets of a `podSelector` have `pinToNode`.")
+    timeout_seconds: float = Field(120, gt=0, le=86_400, description="How long one whole list may take.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *self.pods_file)
+
+
+class Rewrite(Options):
+    """Turns a source's host names into the inventory's."""
+
+    match: Regex = Field(description="A regular expression to look for in a name.")
+    replace: str = Field(description="What takes the place of the match; `${1}` is its first group.")
+
+    @model_validator(mode="after")
+    def _groups_exist(self) -> Self:
+        check_references(self.match, self.replace)
+        return self
+
+
+class SourceOptions(Saved):
+    source: str
+    rewrite: Rewrite | None = Field(None, description="For host names that differ by more than case or domain.")
+
+
+class CableOptions(SourceOptions):
+    """Patterns are shell-style (`mlx5_[0-7]`, `*-storage-*`) and ignore case."""
+
+    adapters: Texts = Field((), description="Only adapters that match count.")
+    exclude_adapters: Texts = Field((), description="Adapters that match do not count.")
+    switches: Texts = Field((), description="Only switches that match count, by name or GUID.")
+    exclude_switches: Texts = Field((), description="Switches that match do not count.")
+    spines: Texts = Field((), description="Switches that match are never leaves, whatever hangs on them.")
+
+
+class InfinibandSource(CableOptions, SavedOrRun):
+    """The output of `ibnetdiscover`."""
+
+    source: Literal["infiniband"]
+    name_map: Text | None = Field(None, description="A file of `GUID name` lines for adapters and switches.")
+    accept_incomplete: bool = Field(False, description="Use a scan that timed out or was cut short.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *([self.name_map] if self.name_map else []))
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not self.file and not self.command:
+            raise ValueError('give "file", a saved dump, or "command", which prints one')
+        return self
+
+
+class ModelSource(SourceOptions):
+    """A Topograph simulation model."""
+
+    source: Literal["model"]
+    file: Texts = Field(min_length=1, description="One model or several, relative to the declaration.")
+
+
+class SlurmSource(SourceOptions, SavedOrRun):
+    """A topology.conf or topology.yaml. With neither `file` nor `command`, it runs `scontrol show topology` here."""
+
+    source: Literal["slurm"]
+    topology: Texts = Field((), description="Which topologies of a topology.yaml to read. Default: all.")
+    exclude_switches: Texts = Field((), description="Switches that match these shell-style patterns do not count.")
+
+
+AnyInventory = Annotated[
+    DiscoveredInventory | ListInventory | SlurmInventory | KubernetesInventory, Field(discriminator="source")
+]

@@ -1,0 +1,43 @@
+"""What the options of every source that calls a service have in common."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field
+
+from gitopsgen.model.spec.options import Text, text_where
+from gitopsgen.model.spec.sources.base import SourceOptions
+
+Url = Annotated[
+    str,
+    text_where(
+        lambda text: re.fullmatch(r"https?://[^\s@/?#]+(/[^\s?#]*)?", text) is not None,
+        "a URL like https://HOST/PATH, with no credentials in it",
+        secret=True,
+    ),
+]
+Variable = Annotated[
+    str,
+    text_where(
+        # A long run of capitals and digits is a key, which "the variable ... is not set" would then print.
+        lambda text: re.fullmatch(r"(?!.*[A-Z0-9]{20})[A-Z_][A-Z0-9_]{0,99}", text) is not None,
+        "the name of an environment variable, such as API_TOKEN. The secret itself must not stand in a declaration",
+        secret=True,
+    ),
+]
+
+
+class ServiceOptions(SourceOptions):
+    """With `file`, the saved reply is read and the service is not called."""
+
+    url: Url | None = Field(None, description="The service's address, where it has no usual one or uses another.")
+    ca_bundle: Text | None = Field(None, description="A PEM file of the CAs to trust, relative to the declaration.")
+    insecure_skip_verify: bool = Field(False, description="Do not check the server's certificate. Every run warns.")
+    timeout_seconds: float = Field(60, gt=0, le=3600, description="How long one request may take.")
+
+    @property
+    def lapse(self) -> str | None:
+        """Why the connection is not private, if it is not."""
+        if self.url and re.match(r"http://(?!(localhost|127(\.\d+){3}|\[::1\])([:/]|$))", self.url):
+            return "uses plain HTTP"
+        return "does not check the server's certificate" if self.insecure_skip_verify else None

@@ -1,0 +1,245 @@
+"""Git plumbing, through GitPython. Commits are built in a private index, so the user's staged work stays out."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gitopsgen.errors import InputError, PublishError
+from gitopsgen.formats.text import MAX_FILE_BYTES, check_size, decode
+from gitopsgen.model.tree import UNREADABLE, is_rendered
+from gitopsgen.publish.git import locks
+
+_IDENTITY = {"name": "gitopsgen", "email": "gitopsgen@localhost"}
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository | None":
+        root = next((path for path in (folder, *folder.parents) if (path / ".git").exists()), None)
+        return cls(root) if root else None
+
+    @classmethod
+    def at(cls, root: Path) -> "Repository | None":
+        """None unless `root` is the top of a work tree, which Argo CD's paths start from."""
+        return cls(root) if (root / ".git").exists() else None
+
+    @classmethod
+    def create(cls, root: Path) -> "Repository":
+        repository = cls(root)
+        repository.run("init", "--quiet", "--initial-branch=main")
+        return repository
+
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        status, output, said = self.execute(arguments, stdin, env)
+        if status:
+            # Git does not always say why it could not write.
+            is_full = "write" in said and shutil.disk_usage(self.root).free < 2**20
+            cause = (said.strip() or f"status {status}") + (" (No space left on device)" if is_full else "")
+            raise PublishError(f"git {arguments[0]} failed: {cause}")
+        return output
+
+    def ask(self, *arguments: str) -> str | None:
+        """For a command whose status 1 means no."""
+        status, output, said = self.execute(arguments)
+        if status > 1:
+            raise PublishError(f"git {arguments[0]} failed: {said.strip()}")
+        return None if status else output.decode(errors="replace").strip()
+
+    def resolve(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.execute(["merge-base", "--is-ancestor", older, newer])[0] == 0
+
+    def changed(self, old: str, new: str | None, paths: Sequence[str]) -> set[str]:
+        """The files at or below `paths` that differ. With no `new`, it compares with the work tree."""
+        if old == new:
+            return set()
+        options = ("--name-only", "-z", "--no-renames", old, *([new] if new else []))
+        listing = self.run("diff", *options, "--", *paths, env={"GIT_OPTIONAL_LOCKS": "0"})
+        return {os.fsdecode(path) for path in listing.split(b"\0") if path}
+
+    def committed_since(self, old: str | None) -> set[str]:
+        """The files that differ between `old`, which is None before the first commit, and HEAD."""
+        if (head := self.resolve("HEAD")) is None:
+            return set()
+        return self.changed(old or str(self.ask("hash-object", "-t", "tree", os.devnull)), head, ())
+
+    def twin_on_head(self, commit: str, parent: str) -> str | None:
+        """A commit of the current branch with the same parent and the same files."""
+        tree = self.ask("rev-parse", f"{commit}^{{tree}}")
+        _, listing, _ = self.execute(["rev-list", "--format=%H %T %P", f"{parent}..HEAD"])
+        lines = (line.split() for line in listing.decode().splitlines())
+        return next((line[0] for line in lines if line[1:] == [tree, parent]), None)
+
+    def check_ready(self) -> None:
+        git_dir = Path(str(self.ask("rev-parse", "--absolute-git-dir")))
+        if unfinished := next((what for marker, what in _UNFINISHED.items() if (git_dir / marker).exists()), None):
+            raise PublishError(f"a {unfinished} is in progress in this repository. Finish or abort it first.")
+
+    def build_commit(self, parent: str | None, changes: Mapping[str, str | None], message: str) -> str:
+        """A commit on top of `parent` that no branch points to yet. A path given as None is removed."""
+        return self.commit_tree(parent, self.build_tree(parent, changes), message)
+
+    def build_tree(self, parent: str | None, changes: Mapping[str, str | None]) -> str:
+        written = {path: text for path, text in changes.items() if text is not None}
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                blobs = [Path(scratch, str(index)) for index in range(len(written))]
+                for blob, text in zip(blobs, written.values(), strict=True):
+                    blob.write_bytes(text.encode())
+                listing = b"".join(os.fsencode(blob) + b"\n" for blob in blobs)
+                ids = self.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
+                index = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+                self.run("read-tree", parent or "--empty", env=index)
+                removed = b"".join(os.fsencode(path) + b"\0" for path in changes.keys() - written.keys())
+                self.run("update-index", "--force-remove", "-z", "--stdin", stdin=removed, env=index)
+                entries = (
+                    b"100644 %s\t%s\0" % (key, os.fsencode(path)) for key, path in zip(ids, written, strict=True)
+                )
+                self.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=b"".join(entries), env=index)
+                return self.run("write-tree", env=index).decode().strip()
+        except OSError as error:
+            raise PublishError(f"cannot write a temporary file: {error.strerror}. Nothing was changed.") from None
+
+    def commit_tree(self, parent: str | None, tree: str, message: str) -> str:
+        options = [*(["-p", parent] if parent else []), *(["-S"] if self._signs else [])]
+        return self.run("commit-tree", *options, tree, stdin=message.encode(), env=self._identity).decode().strip()
+
+    def advance(self, old: str | None, new: str, paths: Sequence[str]) -> None:
+        """Moves HEAD if it is still at `old`, and brings the user's index up to date for `paths` alone."""
+        try:
+            self._move_head(old, new)
+            self.refresh_index(new, paths)
+        except BaseException:
+            # Also on Ctrl-C: the caller puts the files back, and the branch must go with them.
+            if self.resolve("HEAD") == new:
+                self._move_head(new, old)
+            raise
+
+    def refresh_index(self, commit: str, paths: Sequence[str]) -> None:
+        if self.ask("diff-index", "--cached", "--quiet", commit, "--", *paths) is None:
+            self.run("reset", "--quiet", commit, "--", *paths)
+
+    def _move_head(self, old: str | None, new: str | None) -> None:
+        target = ["HEAD", new] if new else ["-d", "HEAD"]
+        self.run("update-ref", "-m", "gitopsgen", *target, old or "", env=self._identity)
+
+    @cached_property
+    def _signs(self) -> bool:
+        return self.ask("config", "--type=bool", "commit.gpgSign") == "true"
+
+    @cached_property
+    def _identity(self) -> dict[str, str]:
+        """Ours, for whatever the user has not set."""
+        return {
+            variable: value
+            for field, value in _IDENTITY.items()
+            for role in ("author", "committer")
+            if not os.environ.get(variable := f"GIT_{role}_{field}".upper())
+            and not (self.ask("config", f"user.{field}") or self.ask("config", f"{role}.{field}"))
+        }
+
+    def execute(
+        self, arguments: Sequence[str], stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> tuple[int, bytes, str]:
+        """The status, standard output and standard error."""
+        try:
+            if arguments[0] not in locks.LOCKS_OF:
+                return self._execute(arguments, stdin, env)
+            note = locks.note_for(self.git_dir, arguments[0])
+            note.touch()
+            status, output, said = self._execute(arguments, stdin, env)
+            if status < 0:
+                locks.clear_abandoned(self.root, self.git_dir)
+            else:
+                note.unlink(missing_ok=True)
+            return status, output, said
+        except OSError as error:
+            where = error.filename or "a temporary file"
+            raise PublishError(f"cannot write {where} for git {arguments[0]}: {error.strerror}") from None
+
+    def _execute(self, arguments: Sequence[str], stdin: bytes, env: Mapping[str, str] | None) -> tuple[int, bytes, str]:
+        # Taking a failed commit back must need no temporary file: the disk may be full.
+        with tempfile.TemporaryFile() if stdin else Path(os.devnull).open("r+b") as source:
+            source.write(stdin)
+            source.seek(0)
+            status, output, said = self._git.execute(
+                ["git", "--literal-pathspecs", *arguments],
+                istream=source,
+                env=env,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                # If we are killed, Git finishes its one step and leaves no lock file behind.
+                start_new_session=True,
+            )
+        return status, output, said
+
+    @cached_property
+    def git_dir(self) -> Path:
+        usual = self.root / ".git"
+        return usual if usual.is_dir() else Path(str(self.ask("rev-parse", "--absolute-git-dir")))
+
+    @cached_property
+    def _git(self) -> Any:
+        try:
+            from git import Git
+        except ImportError:
+            raise PublishError("cannot run git. Install Git, and put it on PATH.") from None
+        return Git(self.root)
+
+
+class Revision:
+    """The files of one commit. With no commit, there are none."""
+
+    def __init__(self, repository: Repository, commit: str | None) -> None:
+        self.repository = repository
+        self.commit = commit
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str | None:
+        text = self.read_folder(path, limit).get(path)
+        if text == UNREADABLE:
+            raise InputError(f"{path}: in commit {str(self.commit)[:12]} it is a link, or not UTF-8 text")
+        return text
+
+    def read_folder(self, folder: str, limit: int = MAX_FILE_BYTES) -> dict[str, str]:
+        listing = self._list("-rl", folder)
+        files, blobs = dict.fromkeys(listing, UNREADABLE), {}
+        for path, entry in listing.items():
+            mode, _, blob, size = entry.split()
+            if mode.startswith(b"100"):
+                check_size(int(size), path, limit)
+                blobs[path] = blob
+        batch = self.repository.run("cat-file", "--batch", stdin=b"\n".join([*blobs.values(), b""])) if blobs else b""
+        end = -1
+        for path in blobs:
+            start = batch.index(b"\n", end + 1) + 1
+            end = start + int(batch[end + 1 : start].split()[2])
+            with suppress(InputError):
+                files[path] = decode(batch[start:end], path, exact=is_rendered(path))
+        return files
+
+    def entries(self, folder: str) -> list[str]:
+        return sorted(path.rpartition("/")[2] for path in self._list("--full-tree", f"{folder}/"))
+
+    def _list(self, option: str, path: str) -> dict[str, bytes]:
+        output = self.repository.run("ls-tree", "-z", option, self.commit, "--", path) if self.commit else b""
+        entries = (entry.partition(b"\t") for entry in output.split(b"\0") if entry)
+        return {os.fsdecode(name): entry for entry, _, name in entries}

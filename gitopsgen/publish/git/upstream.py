@@ -1,0 +1,164 @@
+"""Fetching from a Git remote and pushing to it. The token travels only in the environment of those commands."""
+
+import base64
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gitopsgen.errors import PublishError, suggestion
+from gitopsgen.publish.git.address import Address
+from gitopsgen.publish.git.repository import Repository, Revision
+
+_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a push failed."""
+
+    cause: str
+    advice: str | None = None
+    """Only where the cause is known to lie in this clone."""
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+class Upstream:
+    def __init__(self, repository: Repository, name: str, base: str | None, token_env: str | None) -> None:
+        self.repository, self.name = repository, name
+        remotes = str(repository.ask("remote")).split()
+        if name not in remotes:
+            advice = suggestion(name, remotes) or f". Add it with `git remote add {name} URL`."
+            raise PublishError(f'this repository has no remote "{name}"{advice}')
+        self.base = base or self._current_branch() or _workflow_branch()
+        if repository.ask("check-ref-format", f"refs/heads/{self.base}") is None:
+            raise PublishError(f'"{self.base}" is not the name of a branch')
+        self.address = Address.parse(str(repository.ask("remote", "get-url", "--", name)))
+        self.token = self.address.token(token_env)
+        self._basic = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+        self._environment = self._git_environment()
+
+    def __str__(self) -> str:
+        return f"{self.name}/{self.base}"
+
+    def find(self, ref: str) -> str | None:
+        """The commit that the remote has under this full name."""
+        lines = (line.split("\t") for line in self._must("ls-remote", "--", self.name, ref).splitlines())
+        return next((commit for commit, name in lines if name == ref), None)
+
+    def fetch(self, branch: str, *options: str) -> str | None:
+        """None if there is no such branch. The refspec is spelled out, for a single-branch clone."""
+        there, here = f"refs/heads/{branch}", f"refs/remotes/{self.name}/{branch}"
+        quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+        _, refusal = self._call("fetch", *quiet, *options, "--", self.name, f"+{there}:{here}")
+        if refusal is None:
+            return self.repository.resolve(here)
+        if self.find(there):
+            raise PublishError(f"cannot fetch {self.name}/{branch}: {refusal}")
+        return None
+
+    def fetch_base(self) -> Revision:
+        if not (commit := self.fetch(self.base)):
+            raise PublishError(f'{self.name} has no branch "{self.base}". Push it first, or name another with --base.')
+        return Revision(self.repository, commit)
+
+    def deepen(self) -> None:
+        """A shallow clone cannot tell which commits the base branch has."""
+        if self.repository.ask("rev-parse", "--is-shallow-repository") == "true":
+            self.fetch(self.base, "--unshallow")
+
+    def push_base(self, commit: str) -> Refusal | None:
+        """Never by force. Returns why it failed, if it did."""
+        return self._push(f"{commit}:refs/heads/{self.base}")
+
+    def replace(self, branch: str, old: str | None, new: str | None) -> Refusal | None:
+        """Sets or deletes a branch, if it is still at `old`. Returns why it failed, if it did."""
+        if branch == self.base:
+            raise PublishError(f"{branch} is gitopsgen's own branch. Name the base branch with --base.")
+        return self._push(f"{new or ''}:refs/heads/{branch}", f"--force-with-lease=refs/heads/{branch}:{old or ''}")
+
+    def catch_up(self, commit: str) -> str | None:
+        """Fast-forwards a checkout of the base branch. Returns a note if it cannot."""
+        if self._current_branch() != self.base or self.repository.is_ancestor(commit, "HEAD"):
+            return None
+        if not self.repository.is_ancestor("HEAD", commit):
+            return f"your own commits on {self.base} were not pushed. Run `git pull --rebase` to put them on top."
+        status, _, _ = self.repository.execute(["merge", "--quiet", "--ff-only", "--no-autostash", commit])
+        return f"uncommitted changes keep this checkout behind {self}. Put them aside, and pull." if status else None
+
+    def _current_branch(self) -> str:
+        return (self.repository.ask("symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/")
+
+    def _push(self, refspec: str, *options: str) -> Refusal | None:
+        alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        try:
+            # Git's own words are the same whether a hook or the connection stopped the push. Its trace tells which.
+            with tempfile.NamedTemporaryFile() as trace:
+                _, cause = self._call("push", *alone, *options, "--", self.name, refspec, GIT_TRACE2_EVENT=trace.name)
+                if cause is not None and _hook_refused(trace):
+                    advice = "Do what the hook asks, or run gitopsgen in a clone without it."
+                    return Refusal(f"this clone's pre-push hook refused: {cause}", advice)
+        except OSError as error:
+            raise PublishError(f"cannot write a temporary file for git push: {error.strerror}") from None
+        return None if cause is None else Refusal(cause)
+
+    def _must(self, *arguments: str) -> str:
+        output, refusal = self._call(*arguments)
+        if refusal is not None:
+            raise PublishError(f"cannot read from {self.name}: {refusal}. Check its URL and the token.")
+        return output
+
+    def _call(self, *arguments: str, **environment: str) -> tuple[str, str | None]:
+        status, output, said = self.repository.execute(arguments, env=self._environment | environment)
+        if status:
+            # A hook may give its reason on standard output.
+            said = f"{output.decode(errors='replace')}\n{said}"
+        if self.token:
+            said = said.replace(self.token, "***").replace(self._basic, "***")
+        lines = (line for line in re.sub(r"://[^/\s]*@", "://", said).splitlines() if not line.startswith("hint:"))
+        refusal = " ".join(" ".join(lines).split()).rstrip(".") or f"status {status}"
+        return output.decode(errors="replace"), refusal if status else None
+
+    def _git_environment(self) -> dict[str, str]:
+        environment = {name: os.environ.get(name, value) for name, value in _STALLED.items()}
+        environment["GIT_TERMINAL_PROMPT"] = "0"
+        if not (self.token and (url := self.address.http_url)):
+            return environment
+        settings = [
+            # An empty value drops the header of actions/checkout; GitHub refuses a request that has two.
+            (f"http.{url}.extraHeader", ""),
+            (f"http.{url}.extraHeader", f"Authorization: Basic {self._basic}"),
+            # Git would send the header on to wherever a redirect leads.
+            (f"http.{url}.followRedirects", "false"),
+        ]
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        for index, (key, value) in enumerate(settings, first):
+            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        return environment | {"GIT_CONFIG_COUNT": str(first + len(settings))}
+
+
+def _hook_refused(trace: Iterable[bytes]) -> bool:
+    """The trace also has the events of any Git that the hook runs, each under a `sid` of its own."""
+    hook = None
+    for line in trace:
+        with suppress(ValueError):
+            event = json.loads(line.decode(errors="replace"))
+            child = (event.get("sid"), event.get("child_id"))
+            if hook is None and event.get("hook_name") == "pre-push":
+                hook = child
+            elif child == hook and event.get("event") == "child_exit":
+                return bool(event.get("code"))
+    return False
+
+
+def _workflow_branch() -> str:
+    """Not a pull request's base: its checkout holds input files that nobody has approved."""
+    ref = os.environ.get("GITHUB_REF", "")
+    if not ref.startswith("refs/heads/"):
+        raise PublishError("HEAD is detached, so there is no current branch. Name the base branch with --base.")
+    return ref.removeprefix("refs/heads/")

@@ -1,0 +1,135 @@
+"""`reconcile --watch`: a round at once, on an interval, and after Nodes come or go."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from gitopsgen.declaration import cluster_names, load_cluster
+from gitopsgen.discovery.inventories.node_watch import NodeWatch
+from gitopsgen.errors import GitopsgenError
+from gitopsgen.model.cluster import Layout
+from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.tree import Tree
+from gitopsgen.publish.checkout import Checkout
+from gitopsgen.reconcile.remote import Base, Remote
+
+CALM_SECONDS = 10.0
+"""A burst is over when no Node has come or gone for this long."""
+LONGEST_BURST_SECONDS = 60.0
+_FIRST_LIST_SECONDS = 5.0
+
+
+class Bell:
+    """The loop's clock, and what wakes it. Threads and signal handlers may ring it and stop it."""
+
+    def __init__(self) -> None:
+        self.stopped = False
+        # Unlike an Event, a SimpleQueue may be used from a signal handler.
+        self._rings: SimpleQueue[str] = SimpleQueue()
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def ring(self, cluster: str) -> None:
+        self._rings.put(cluster)
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._rings.put("")
+
+    def wait(self, seconds: float) -> set[str]:
+        """The clusters that have rung, as soon as one has."""
+        rung = set()
+        with suppress(Empty):
+            rung.add(self._rings.get(timeout=max(seconds, 0)))
+            while True:
+                rung.add(self._rings.get_nowait())
+        return rung - {""}
+
+
+class NodeWatches:
+    """One watch for each cluster with a live `kubernetes` inventory."""
+
+    def __init__(
+        self, checkout: Checkout, remote: Remote | None, wanted: tuple[str, ...], bell: Bell, say: Callable[[str], None]
+    ) -> None:
+        self._checkout, self._remote, self._wanted, self._bell, self._say = checkout, remote, wanted, bell, say
+        self._running: dict[str, NodeWatch] = {}
+
+    def refresh(self) -> None:
+        """Follows the declarations as they are now. What cannot be read is the round's to report."""
+        try:
+            fleet = self._fleet()
+            declared = {name: _live_inventory(fleet, name) for name in self._wanted or cluster_names(fleet)}
+        except GitopsgenError:
+            return
+        for name in [name for name, running in self._running.items() if running.options != declared.get(name)]:
+            self._running.pop(name).stop()
+        new = [
+            self._start(name, options) for name, options in declared.items() if options and name not in self._running
+        ]
+        # A first list that comes after the round began costs one more round, so it is worth a short wait.
+        deadline = time.monotonic() + _FIRST_LIST_SECONDS
+        for started in new:
+            started.tried.wait(deadline - time.monotonic())
+
+    def close(self) -> None:
+        while self._running:
+            self._running.popitem()[1].stop()
+
+    def _fleet(self) -> Tree:
+        """Where the round will read its declarations."""
+        if self._remote is None:
+            return self._checkout.work
+        base = Base(self._checkout, self._remote)
+        with self._checkout.work.exclusively():
+            base.refresh()
+        return base.tip
+
+    def _start(self, name: str, options: KubernetesInventory) -> NodeWatch:
+        folder = self._checkout.root / Layout(name).folder
+        started = NodeWatch(options, folder, lambda: self._bell.ring(name), lambda text: self._say(f"{name}: {text}"))
+        self._running[name] = started
+        started.start()
+        return started
+
+
+def _live_inventory(fleet: Tree, name: str) -> KubernetesInventory | None:
+    try:
+        options = load_cluster(fleet, name).spec.inventory
+    except GitopsgenError:
+        return None
+    return options if isinstance(options, KubernetesInventory) and not options.file else None
+
+
+def watch(one_round: Callable[[tuple[str, ...]], None], watches: NodeWatches, interval: float, bell: Bell) -> None:
+    """Until the bell is stopped. `one_round` gets the clusters whose Nodes changed, or none for a round of all."""
+    due = bell.now()
+    try:
+        while True:
+            changed = _await_burst(bell, due)
+            if not bell.stopped:
+                watches.refresh()
+            changed |= bell.wait(0)
+            if bell.stopped:
+                return
+            is_due = bell.now() >= due
+            one_round(() if is_due else tuple(sorted(changed)))
+            if is_due:
+                # From its end, so that a scan slower than the interval still leaves the fabric some rest.
+                due = bell.now() + interval
+    finally:
+        watches.close()
+
+
+def _await_burst(bell: Bell, due: float) -> set[str]:
+    """Returns when a burst is over or has gone on for too long, and at the latest when a round is `due`."""
+    changed: set[str] = set()
+    latest = until = due
+    while not bell.stopped and (left := until - bell.now()) > 0:
+        if rung := bell.wait(left):
+            changed |= rung
+            latest = min(latest, bell.now() + LONGEST_BURST_SECONDS)
+            until = min(latest, bell.now() + CALM_SECONDS)
+    return changed

@@ -1,0 +1,45 @@
+import pytest
+
+from gitopsgen.errors import PublishError
+from gitopsgen.publish.git.address import TOKEN_VARIABLES, Address
+
+
+@pytest.fixture(autouse=True)
+def _no_tokens(monkeypatch):
+    for name in TOKEN_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("url", "api"),
+    [
+        ("https://github.com/acme/fleet", "https://api.github.com"),
+        ("git@github.com:acme/fleet.git", "https://api.github.com"),
+        ("ssh://git@ssh.github.com:443/acme/fleet.git", "https://api.github.com"),
+        ("https://corp.ghe.com/acme/fleet.git/", "https://api.corp.ghe.com"),
+        ("ssh://git@git.example.com:2222/acme/fleet.git", "https://git.example.com/api/v1"),
+        ("http://me:secret@example.com:3000/gitea/acme/fleet.git", "http://example.com:3000/gitea/api/v1"),
+    ],
+)
+def test_a_remotes_url_gives_the_api_and_the_repository(url, api):
+    address = Address.parse(url)
+    assert (address.api_urls()[0], address.repository) == (api, "acme/fleet")
+    assert "secret" not in repr(address)
+
+
+def test_a_workflows_api_and_token_are_for_its_own_forge_only(monkeypatch):
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://git.example.com")
+    monkeypatch.setenv("GITHUB_API_URL", "https://git.example.com/api/v3")
+    monkeypatch.setenv("GITHUB_TOKEN", "ours\n")
+    monkeypatch.setenv("GITEA_TOKEN", "giteas")
+    own, other = Address.parse("git@git.example.com:a/b"), Address.parse("https://github.com/a/b")
+    assert (own.api_urls(), own.token(None)) == (["https://git.example.com/api/v3"], "ours")
+    assert (other.api_urls(), other.token(None)) == (["https://api.github.com"], None)
+
+
+@pytest.mark.parametrize("variable", ["GH_TOKEN", "ghp_secret"])
+def test_a_token_that_cannot_be_used_is_not_repeated(monkeypatch, variable):
+    monkeypatch.setenv("GH_TOKEN", "ghp_secret\nmore")
+    with pytest.raises(PublishError) as caught:
+        Address.parse("https://github.com/a/b").token(variable)
+    assert "ghp_secret" not in str(caught.value)
