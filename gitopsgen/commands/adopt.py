@@ -11,7 +11,8 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding, Observation
-from gitopsgen.model.spec.sources.base import ListInventory, SlurmSource
+from gitopsgen.model.spec.inventories import ListInventory
+from gitopsgen.model.spec.sources.slurm import SlurmSource
 from gitopsgen.publish.checkout import Checkout, generated_files
 from gitopsgen.reconcile import Outcome, for_each_cluster, propose, topology_from
 from gitopsgen.settle import Forget

@@ -11,7 +11,7 @@ from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import SavedOrRun
+from gitopsgen.model.spec.inputs import SavedOrRun
 
 
 class Reply(NamedTuple):

@@ -12,7 +12,7 @@ from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.model.fact_queries import Question
 from gitopsgen.model.lock import Facts, Lock
 from gitopsgen.model.observation import Finding, Observation, Software
-from gitopsgen.model.spec.sources.base import KubernetesInventory, SlurmInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory, SlurmInventory
 
 
 def with_facts(observed: Observation, context: Context, lock: Lock) -> Observation:

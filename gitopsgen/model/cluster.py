@@ -9,12 +9,13 @@ from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml.handwritten import Document
 from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.spec.inventories import AnyInventory, DiscoveredInventory
 from gitopsgen.model.spec.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
-from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL, Outputs
+from gitopsgen.model.spec.outputs import Outputs
+from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL
 from gitopsgen.model.spec.outputs.slurm import SlurmFiles
 from gitopsgen.model.spec.sources import AnySource
-from gitopsgen.model.spec.sources.base import AnyInventory, DiscoveredInventory
-from gitopsgen.model.spec.sources.label import NodeLabelsSource
+from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.spec.stack import StackOptions
 
 CLUSTERS = "clusters"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from gitopsgen.model.spec.outputs import ArgocdOutput
+from gitopsgen.model.spec.outputs.argocd import ArgocdOutput
 from gitopsgen.outputs import node_labels
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File

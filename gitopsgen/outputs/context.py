@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.fact_queries import Question
-from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL, LabelOptions
+from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL, LabelOptions
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.templates import Templates

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL, GraphOutput
+from gitopsgen.model.spec.outputs.graph import GraphOutput
+from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File, Part
 

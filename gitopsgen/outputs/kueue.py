@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.model.spec.outputs.schedulers import HOSTNAME_LABEL, KueueOutput
+from gitopsgen.model.spec.outputs.kueue import KueueOutput
+from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.levels import coverage, levels, versioned
 from gitopsgen.outputs.parts import Manifest, Part

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.formats.yaml import handwritten, located
-from gitopsgen.model.spec.outputs import KwokOutput, Profile
-from gitopsgen.model.spec.outputs.schedulers import HOSTNAME_LABEL
+from gitopsgen.model.spec.outputs.kwok import KwokOutput, Profile
+from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import File, Part, file_of
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.names import digest, object_name
 from gitopsgen.formats.yaml.strict import quote
-from gitopsgen.model.spec.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
-from gitopsgen.model.spec.outputs.schedulers import SchedulerOptions
+from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
+from gitopsgen.model.spec.outputs.levels import SchedulerOptions
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.parts import Coverage, Gap

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gitopsgen.formats.names import node_object_name, object_name
-from gitopsgen.model.spec.outputs import NfdOutput
+from gitopsgen.model.spec.outputs.nfd import NfdOutput
 from gitopsgen.outputs.context import Mark, Scene
 from gitopsgen.outputs.parts import Manifest, Part, file_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from gitopsgen.formats.names import natural, node_object_name
-from gitopsgen.model.spec.outputs import NodeLabelsOutput
+from gitopsgen.model.spec.outputs.node_labels import NodeLabelsOutput
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.parts import Manifest, NodePatch, Part, file_of
 

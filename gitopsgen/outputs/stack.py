@@ -8,7 +8,7 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats.names import object_name
 from gitopsgen.formats.slinky_values import VALUES_FILE
 from gitopsgen.formats.yaml import strict
-from gitopsgen.model.spec.outputs import ArgocdOutput
+from gitopsgen.model.spec.outputs.argocd import ArgocdOutput
 from gitopsgen.model.stack import Stack, StackComponent
 from gitopsgen.outputs.argocd import destination
 from gitopsgen.outputs.context import Scene

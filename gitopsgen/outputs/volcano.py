@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.names import digest, natural, object_name
-from gitopsgen.model.spec.outputs import SUB_DOMAIN_LABEL
-from gitopsgen.model.spec.outputs.schedulers import VolcanoOutput
+from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL
+from gitopsgen.model.spec.outputs.volcano import VolcanoOutput
 from gitopsgen.outputs.context import Mark, Scene
 from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.levels import levels, straddler

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.spec.sources.base import InstanceOptions, Saved
+from gitopsgen.model.spec.inputs import Saved
+from gitopsgen.model.spec.inventories import InstanceOptions
 
 
 class InputFiles:

@@ -9,7 +9,7 @@ from gitopsgen.declaration import cluster_names, load_cluster
 from gitopsgen.discovery.inventories.node_watch import NodeWatch
 from gitopsgen.errors import GitopsgenError
 from gitopsgen.model.cluster import Layout
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.tree import Tree
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.reconcile.remote import Base, Remote

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
-from gitopsgen.model.spec.sources.base import ListInventory
+from gitopsgen.model.spec.inventories import ListInventory
 
 
 @dataclass(frozen=True)

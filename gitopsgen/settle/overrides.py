@@ -10,7 +10,7 @@ from gitopsgen.formats.trees import lineage
 from gitopsgen.model.cluster import Cluster, Override
 from gitopsgen.model.lock import Lock, Pin
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import ListInventory
+from gitopsgen.model.spec.inventories import ListInventory
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gitopsgen.formats.names import is_label_key
-from gitopsgen.model.spec.outputs.schedulers import HOSTNAME_LABEL
+from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 
 Located = Mapping[str, tuple[str, Any]]
 """Objects of one kind by name, each with its `file:line`."""

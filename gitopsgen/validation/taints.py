@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from gitopsgen.errors import suggestion
 from gitopsgen.formats.names import is_label_key, is_label_value
-from gitopsgen.model.spec.outputs.schedulers import Effect
+from gitopsgen.model.spec.outputs.kueue import Effect
 
 _EFFECTS = get_args(Effect)
 # Lt and Gt need a feature gate, which we cannot see.

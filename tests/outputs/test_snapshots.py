@@ -1,6 +1,6 @@
 import pytest
 
-from gitopsgen.model.spec.outputs import ArgocdOutput
+from gitopsgen.model.spec.outputs.argocd import ArgocdOutput
 from gitopsgen.outputs.templates import Templates
 from tests.support.fleet import ARGOCD, Fleet
 from tests.support.racks import TextFile, reconciled

@@ -21,10 +21,10 @@ from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml.strict import load_all
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.model.spec.outputs.slurm import SlurmFiles
-from gitopsgen.model.spec.sources.base import KubernetesInventory
-from gitopsgen.model.spec.sources.label import NodeLabelsSource
+from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.topology import Topology
 from gitopsgen.publish.checkout import Checkout, generated_files
 from gitopsgen.reconcile import topology_from

@@ -10,8 +10,8 @@ from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.spec.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
+from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.context import Scene
 from gitopsgen.outputs.templates import Templates

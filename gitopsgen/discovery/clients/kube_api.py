@@ -14,7 +14,7 @@ from typing import Any
 
 from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.formats.text import one_line
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 
 PAGE_SIZE = 500
 MOST_BYTES = 64 << 20

@@ -14,7 +14,7 @@ from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.formats.yaml.located import dotted
-from gitopsgen.model.spec.sources.base import Saved
+from gitopsgen.model.spec.inputs import Saved
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
 if TYPE_CHECKING:

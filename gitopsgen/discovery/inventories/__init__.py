@@ -5,7 +5,7 @@ from importlib import import_module
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.inventories.instance_ids import with_instances
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.spec.sources.base import DiscoveredInventory, InstanceOptions, ListInventory
+from gitopsgen.model.spec.inventories import DiscoveredInventory, InstanceOptions, ListInventory
 
 # Each module has `read(options, context) -> Inventory`.
 LIVE_INVENTORIES = {

@@ -11,7 +11,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import check_lines
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import InstanceOptions
+from gitopsgen.model.spec.inventories import InstanceOptions
 
 # Whatever is between the words parts them: pdsh's colon, a tab, a comma, quotes or a table's bars.
 _WORD = re.compile(r"\w[\w.-]*")

@@ -8,7 +8,7 @@ from gitopsgen.discovery.clients.kube_objects import Node, parse_items, parse_sa
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.formats.names import natural
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _GKE_INSTANCE = "container.googleapis.com/instance_id"

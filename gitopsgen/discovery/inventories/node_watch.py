@@ -9,7 +9,7 @@ from typing import Any
 from gitopsgen.discovery.clients.kube_api import Expired, KubeApi, WatchRefused
 from gitopsgen.discovery.clients.kube_objects import Node, parse_items
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 
 POLL_SECONDS = 60
 _SHORTEST_PAUSE = 1

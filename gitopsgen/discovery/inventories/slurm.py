@@ -16,7 +16,7 @@ from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.formats import hostlist, names
 from gitopsgen.formats.text import check_lines, is_prompt
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import SlurmInventory
+from gitopsgen.model.spec.inventories import SlurmInventory
 
 # --all shows hidden partitions, and a format without widths cuts no name short.
 SINFO = ("sinfo", "--all", "--format=%N %R")

@@ -7,7 +7,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import is_host_name
 from gitopsgen.model.fact_queries import Question
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 
 _NAME_LABEL = "slurm.node.name"
 _SCALING_LABEL = "nodeset.slinky.slurm.net/scaling-mode"

@@ -27,7 +27,7 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
-from gitopsgen.model.spec.sources.aws_gcp import AwsSource
+from gitopsgen.model.spec.sources.aws import AwsSource
 
 if TYPE_CHECKING:
     from gitopsgen.discovery.clients.sdk_transport import Transport

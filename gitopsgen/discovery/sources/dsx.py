@@ -13,7 +13,7 @@ from gitopsgen.discovery.clients.service import Service, Wire, connect, paged, p
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.experimental import DsxSource
+from gitopsgen.model.spec.sources.dsx import DsxSource
 
 _IDS_A_CALL = 100
 

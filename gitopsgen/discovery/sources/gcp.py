@@ -26,7 +26,7 @@ from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.aws_gcp import GcpSource
+from gitopsgen.model.spec.sources.gcp import GcpSource
 
 if TYPE_CHECKING:
     from gitopsgen.discovery.clients.sdk_transport import Transport

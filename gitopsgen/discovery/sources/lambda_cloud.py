@@ -12,7 +12,7 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import read_text
-from gitopsgen.model.spec.sources.experimental import LambdaSource
+from gitopsgen.model.spec.sources.lambda_cloud import LambdaSource
 
 _URL = "https://cloud.lambda.ai"
 _PATH = "/api/v1/topology/instance"

@@ -9,7 +9,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.trees import MAX_TIERS, find_cycle, lineage
 from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
-from gitopsgen.model.spec.sources.base import ModelSource
+from gitopsgen.model.spec.sources.model import ModelSource
 
 _DOMAIN = "accelerator.topology.test/domain"
 _SUB_DOMAIN = "accelerator.topology.test/sub-domain"

@@ -13,7 +13,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.fabric import NetboxSource
+from gitopsgen.model.spec.sources.netbox import NetboxSource
 
 _SWITCH_WORD = re.compile(r"switch|spine|leaf|router|(?<![a-z])(sw|tor|core|agg|aggregation)(?![a-z])", re.IGNORECASE)
 _PERMISSION = "a token that may view devices and interfaces"

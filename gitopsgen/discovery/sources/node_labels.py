@@ -10,9 +10,9 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import KubernetesInventory
-from gitopsgen.model.spec.sources.label import NodeLabelsSource
+from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.spec.sources.label_presets import PRESETS, LabelKeys
+from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 
 Path = tuple[str, ...]
 

@@ -11,7 +11,7 @@ from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, conn
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.experimental import NscaleSource
+from gitopsgen.model.spec.sources.nscale import NscaleSource
 
 _RESERVATION_URL = "https://reservation.nks.europe-west4.nscale.com"
 

@@ -14,7 +14,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import check_lines
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.label import NvidiaSmiSource
+from gitopsgen.model.spec.sources.nvidia_smi import NvidiaSmiSource
 
 _QUERY = "`nvidia-smi --query-gpu=fabric.clusterUuid,fabric.cliqueId,fabric.status --format=csv`"
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -12,7 +12,7 @@ from gitopsgen.formats.names import NO_TOPOLOGY
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.trees import MAX_TIERS, lineage
 from gitopsgen.model.observation import Finding, SeenBlocks
-from gitopsgen.model.spec.sources.base import SlurmSource
+from gitopsgen.model.spec.sources.slurm import SlurmSource
 
 SCONTROL = ("scontrol", "show", "topology")
 

@@ -9,7 +9,7 @@ from gitopsgen.discovery.clients.fabric_api import basic_credentials, has_field,
 from gitopsgen.discovery.clients.service import Page, Wire, by_id, connect, parse, saved, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.spec.sources.fabric import UfmSource
+from gitopsgen.model.spec.sources.ufm import UfmSource
 
 # `leaf-1:3`, in a director `core:L01/U1/3`, and on XDR `leaf-1:sw37p1`, which may go on with a split or a plane.
 _SWITCH_PORT = re.compile(r"(.*):(?:(?:[A-Za-z]*\d+/)*\d+|sw[A-Za-z]?\d\w*)")

@@ -43,6 +43,15 @@ def text_where(test: Callable[[str], bool], rule: str, *, secret: bool = False) 
     return AfterValidator(check)
 
 
+def each_matches(pattern: str, rule: str) -> AfterValidator:
+    def check(names: tuple[str, ...]) -> tuple[str, ...]:
+        if bad := next((name for name in names if not re.fullmatch(pattern, name)), None):
+            raise ValueError(f'"{bad[:80]}" is not {rule}')
+        return tuple(dict.fromkeys(names))
+
+    return AfterValidator(check)
+
+
 def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 

@@ -7,7 +7,7 @@ from gitopsgen.discovery.cables import group_by_cables
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.sources import infiniband
 from gitopsgen.formats import hostlist
-from gitopsgen.model.spec.sources.base import InfinibandSource
+from gitopsgen.model.spec.sources.infiniband import InfinibandSource
 from tests.support.fabric import partition
 from tests.support.shared import shared
 

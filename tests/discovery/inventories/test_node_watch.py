@@ -4,7 +4,7 @@ import pytest
 
 from gitopsgen.discovery.clients import kube_api
 from gitopsgen.discovery.inventories.node_watch import NodeWatch
-from gitopsgen.model.spec.sources.base import KubernetesInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 from tests.support import api_server
 from tests.support.api_server import TOKEN, ApiServer, kubeconfig, node
 

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from gitopsgen.discovery import _ask
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.spec.sources.aws_gcp import AwsSource, GcpSource
+from gitopsgen.model.spec.sources.aws import AwsSource
+from gitopsgen.model.spec.sources.gcp import GcpSource
 from tests.support.services import SECRET
 
 

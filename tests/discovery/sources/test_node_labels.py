@@ -4,8 +4,8 @@ from typing import get_args
 
 import pytest
 
-from gitopsgen.model.spec.sources.label import Preset
 from gitopsgen.model.spec.sources.label_presets import PRESETS
+from gitopsgen.model.spec.sources.node_labels import Preset
 from tests.support.api_server import ApiServer, kubeconfig, node, saved
 from tests.support.fabric import partition
 

@@ -12,7 +12,7 @@ from gitopsgen.discovery.sources.infiniband.ibnetdiscover import Switch
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import check_lines, counted
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.base import InfinibandSource
+from gitopsgen.model.spec.sources.infiniband import InfinibandSource
 
 # A GUID with no prefix must be long, or a host such as `c01` in the wrong column would pass for one.
 _MAP_LINE = re.compile(

@@ -13,7 +13,7 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.fabric import LldpSource
+from gitopsgen.model.spec.sources.lldp import LldpSource
 
 Outputs = dict[str, list[Neighbour]]
 

@@ -13,7 +13,7 @@ from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.oci_nebius import NebiusSource
+from gitopsgen.model.spec.sources.nebius import NebiusSource
 
 if TYPE_CHECKING:
     from gitopsgen.discovery.sources.nebius.client import Client

@@ -25,7 +25,7 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.http import Limits
-from gitopsgen.model.spec.sources.oci_nebius import NebiusSource
+from gitopsgen.model.spec.sources.nebius import NebiusSource
 
 REPLY_BYTES = Limits().reply_bytes
 _TOKEN = "NEBIUS_IAM_TOKEN"

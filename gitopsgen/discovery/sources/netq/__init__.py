@@ -17,7 +17,7 @@ from gitopsgen.discovery.sources.netq import nmx
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.fabric import NetqSource
+from gitopsgen.model.spec.sources.netq import NetqSource
 
 _AUTH = "/api/netq/auth/v1"
 _GRAPH = "/api/netq/telemetry/v1/object/topologygraph/fetch-topology"

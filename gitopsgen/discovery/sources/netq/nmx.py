@@ -10,7 +10,7 @@ from gitopsgen.discovery.clients.service import Page, Wire, connect, parse
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.fabric import NetqSource, Nmx
+from gitopsgen.model.spec.sources.netq import NetqSource, Nmx
 
 
 class _ComputeNode(Wire):

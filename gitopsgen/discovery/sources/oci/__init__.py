@@ -16,7 +16,7 @@ from gitopsgen.discovery.short_paths import completed
 from gitopsgen.discovery.sources.oci import metadata
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.sources.oci_nebius import OciSource
+from gitopsgen.model.spec.sources.oci import OciSource
 
 PERMISSION = "a policy that allows ListComputeHosts (and GetComputeHost for racks) in the compartment"
 _REQUESTS_AT_ONCE = 4

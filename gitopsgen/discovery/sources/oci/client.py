@@ -14,7 +14,7 @@ from gitopsgen.discovery.clients.service import TRIES, ca_bundle, sdk
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.http import Api, Limits
-from gitopsgen.model.spec.sources.oci_nebius import OciSource
+from gitopsgen.model.spec.sources.oci import OciSource
 
 _VARIABLES = {
     "tenancy": "OCI_CLI_TENANCY",

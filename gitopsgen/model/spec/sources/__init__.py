@@ -4,12 +4,22 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gitopsgen.model.spec.sources.aws_gcp import AwsSource, GcpSource
-from gitopsgen.model.spec.sources.base import InfinibandSource, ModelSource, SlurmSource
-from gitopsgen.model.spec.sources.experimental import DsxSource, LambdaSource, NscaleSource
-from gitopsgen.model.spec.sources.fabric import LldpSource, NetboxSource, NetqSource, UfmSource
-from gitopsgen.model.spec.sources.label import NodeLabelsSource, NvidiaSmiSource
-from gitopsgen.model.spec.sources.oci_nebius import NebiusSource, OciSource
+from gitopsgen.model.spec.sources.aws import AwsSource
+from gitopsgen.model.spec.sources.dsx import DsxSource
+from gitopsgen.model.spec.sources.gcp import GcpSource
+from gitopsgen.model.spec.sources.infiniband import InfinibandSource
+from gitopsgen.model.spec.sources.lambda_cloud import LambdaSource
+from gitopsgen.model.spec.sources.lldp import LldpSource
+from gitopsgen.model.spec.sources.model import ModelSource
+from gitopsgen.model.spec.sources.nebius import NebiusSource
+from gitopsgen.model.spec.sources.netbox import NetboxSource
+from gitopsgen.model.spec.sources.netq import NetqSource
+from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
+from gitopsgen.model.spec.sources.nscale import NscaleSource
+from gitopsgen.model.spec.sources.nvidia_smi import NvidiaSmiSource
+from gitopsgen.model.spec.sources.oci import OciSource
+from gitopsgen.model.spec.sources.slurm import SlurmSource
+from gitopsgen.model.spec.sources.ufm import UfmSource
 
 AnySource = Annotated[
     InfinibandSource

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gitopsgen.formats.trees import MAX_TIERS
-from gitopsgen.model.spec.outputs import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
+from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 
 CLIQUE_LABEL = "nvidia.com/gpu.clique"
 

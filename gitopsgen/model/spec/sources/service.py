@@ -1,12 +1,12 @@
 """What the options of every source that calls a service have in common."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gitopsgen.model.spec.options import Text, text_where
-from gitopsgen.model.spec.sources.base import SourceOptions
+from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 
 Url = Annotated[
     str,
@@ -41,3 +41,18 @@ class ServiceOptions(SourceOptions):
         if self.url and re.match(r"http://(?!(localhost|127(\.\d+){3}|\[::1\])([:/]|$))", self.url):
             return "uses plain HTTP"
         return "does not check the server's certificate" if self.insecure_skip_verify else None
+
+
+class FabricService(CableOptions, ServiceOptions):
+    """A service that a site runs itself, so that it has no usual address."""
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not self.file and not self.url:
+            raise ValueError('give "url", the address of the service, or "file", a saved reply')
+        return self
+
+
+def require_unless_saved(options: ServiceOptions, **values: object) -> None:
+    if not options.file and (missing := [f'"{key}"' for key, value in values.items() if not value]):
+        raise ValueError(f'give {" and ".join(missing)}, or a saved reply in "file"')

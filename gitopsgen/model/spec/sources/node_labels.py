@@ -1,4 +1,4 @@
-"""The options of sources that read what nodes already know."""
+"""The options of the `nodeLabels` source."""
 
 from dataclasses import replace
 from typing import Annotated, Literal, Self
@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.spec.options import LabelKey, Labels, Text
-from gitopsgen.model.spec.sources.base import SavedOrRun, SourceOptions
+from gitopsgen.model.spec.sources.base import SourceOptions
 from gitopsgen.model.spec.sources.label_presets import PRESETS, LabelKeys
 
 Preset = Literal["eks", "gke", "oke", "coreweave", "nebius", "crusoe", "aks", "topograph", "gpu-clique"]
@@ -58,16 +58,4 @@ class NodeLabelsSource(SourceOptions):
                 raise ValueError('"subDomain" needs a "domain" to lie in')
             if not keys.every:
                 raise ValueError('"ignore" leaves no label to read')
-        return self
-
-
-class NvidiaSmiSource(SourceOptions, SavedOrRun):
-    """NVLink domains from `nvidia-smi`: a file a host (`smi/*.txt`), or lines that start with `host: `."""
-
-    source: Literal["nvidiaSmi"]
-
-    @model_validator(mode="after")
-    def _has_input(self) -> Self:
-        if not self.file and not self.command:
-            raise ValueError('give "file", saved output, or "command", which runs nvidia-smi through clush or pdsh')
         return self

@@ -1,35 +1,13 @@
-"""The options of the outputs for Kueue, KAI and Volcano."""
+"""The options of the `kueue` output."""
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from gitopsgen.model.spec.options import DnsLabel, LabelKey, Labels, LabelValue, Options
-
-HOSTNAME_LABEL = "kubernetes.io/hostname"
-MOST_LEVELS = 16
+from gitopsgen.model.spec.outputs.levels import SchedulerOptions
 
 Effect = Literal["NoSchedule", "PreferNoSchedule", "NoExecute"]
-
-
-class SchedulerOptions(Options):
-    levels: tuple[LabelKey, ...] = Field(
-        (),
-        description="Node label keys, widest first: ours, or those that the cloud writes. "
-        "Default: every tier, and the accelerator domains if every node has one and they nest.",
-    )
-
-    @field_validator("levels")
-    @classmethod
-    def _above_the_host(cls, levels: tuple[str, ...]) -> tuple[str, ...]:
-        if twice := next((key for key in levels if levels.count(key) > 1), None):
-            raise ValueError(f'"{twice}" is named twice')
-        if HOSTNAME_LABEL in levels[:-1] or levels == (HOSTNAME_LABEL,):
-            raise ValueError(f"{HOSTNAME_LABEL} can only be the last of several levels; list them widest first")
-        above = tuple(key for key in levels if key != HOSTNAME_LABEL)
-        if len(above) >= MOST_LEVELS:
-            raise ValueError(f"give at most {MOST_LEVELS - 1} levels above the host")
-        return above
 
 
 class FlavorTaint(Options):
@@ -59,13 +37,3 @@ class KueueOutput(SchedulerOptions):
     )
     node_taints: tuple[FlavorTaint, ...] = Field((), max_length=8, description="The taints of the flavor's Nodes.")
     tolerations: tuple[FlavorToleration, ...] = Field((), max_length=8, description="Added to admitted pods.")
-
-
-class KaiOutput(SchedulerOptions):
-    """KAI Scheduler's Topology."""
-
-    name: DnsLabel | None = Field(None, description="How its name begins. Default: the cluster's name.")
-
-
-class VolcanoOutput(SchedulerOptions):
-    """Volcano's HyperNodes, which select Nodes by label."""

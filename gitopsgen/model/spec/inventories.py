@@ -1,0 +1,117 @@
+"""The options of inventories, which say which nodes exist."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gitopsgen.model.spec.inputs import Saved, SavedOrRun
+from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
+
+
+class Elastic(Options):
+    """Which nodes come and go freely."""
+
+    everything: bool = Field(False, alias="all", description="Every node.")
+    nodes: Hosts = Field((), description="These nodes.")
+    node_selector: Labels = Field({}, description="Nodes with these labels; needs the `kubernetes` inventory.")
+
+    @property
+    def declared(self) -> bool:
+        return bool(self.everything or self.nodes or self.node_selector)
+
+
+def _elastic(value: Any) -> Any:
+    """`true`, a hostlist and a bare label selector are short for the full form."""
+    if isinstance(value, bool) or (
+        isinstance(value, str) and value.lower() in ("true", "false", "yes", "no", "on", "off")
+    ):
+        return {"all": value}
+    if isinstance(value, str | list):
+        return {"nodes": value}
+    if isinstance(value, dict) and not value.keys() & {"all", "nodes", "nodeSelector"}:
+        return {"nodeSelector": value}
+    return value
+
+
+class InventoryOptions(Options):
+    elastic: Annotated[
+        Elastic, BeforeValidator(_elastic, json_schema_input_type=bool | str | list[str] | dict[str, str] | Elastic)
+    ] = Field(
+        default_factory=Elastic,
+        description="Nodes that come and go without holds or guards: `true`, a hostlist, or a map of Node labels.",
+    )
+
+    @model_validator(mode="after")
+    def _selector_needs_labels(self) -> Self:
+        if self.elastic.node_selector and getattr(self, "source", "") != "kubernetes":
+            raise ValueError("only the kubernetes inventory knows labels; give elastic as true or as a hostlist")
+        return self
+
+
+class DiscoveredInventory(InventoryOptions):
+    """Every host that the sources name."""
+
+    source: Literal["discovered"] = "discovered"
+
+
+class InstancesFrom(SavedOrRun):
+    """Lines that each have a node's name and its cloud instance's id, in either order."""
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not self.file and not self.command:
+            raise ValueError('give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"')
+        return self
+
+
+class InstanceOptions(InventoryOptions):
+    instances: dict[Text, Text] = Field({}, description="The node that each cloud instance is, by the instance's id.")
+    instances_from: InstancesFrom | None = Field(None, description="The same, from a file or a command.")
+
+
+class ListInventory(InstanceOptions):
+    """The nodes written here."""
+
+    source: Literal["list"]
+    nodes: Hosts = Field(description="Hostlists. Taking a node off this list removes it from the topology.")
+
+    @model_validator(mode="after")
+    def _distinct_nodes(self) -> Self:
+        if not self.nodes:
+            raise ValueError("nodes must not be empty")
+        spellings: dict[str, str] = {}
+        for node in self.nodes:
+            if (first := spellings.setdefault(node.lower(), node)) != node:
+                raise ValueError(f"{first} and {node} differ only in case, so they would be one Kubernetes Node")
+        return self
+
+
+class SlurmInventory(InstanceOptions, SavedOrRun):
+    """The nodes that Slurm knows. With neither `file` nor `command`, it runs `sinfo` and `scontrol` here."""
+
+    source: Literal["slurm"]
+    partitions: Texts = Field((), description="Only the nodes of these partitions.")
+
+
+class KubernetesInventory(InventoryOptions, Saved):
+    """A cluster's Nodes. With no `file`, it lists them through the kubeconfig, or else the pod's service account."""
+
+    source: Literal["kubernetes"]
+    kubeconfig: Text | None = Field(
+        None, description="A path, relative to the declaration. Default: `$KUBECONFIG`, then `~/.kube/config`."
+    )
+    context: Text | None = Field(None, description="The kubeconfig context. Default: the current one.")
+    node_selector: Labels = Field({}, description="Only Nodes with all of these labels.")
+    exclude_simulated: bool = Field(False, description="Treat KWOK's Nodes as if they did not exist.")
+    pods_file: Texts = Field((), description="Saved output of `kubectl get pods -o json`, for a `podSelector`.")
+    pods_are_pinned: bool = Field(False, description="The StatefulSet NodeSets of a `podSelector` have `pinToNode`.")
+    timeout_seconds: float = Field(120, gt=0, le=86_400, description="How long one whole list may take.")
+
+    @property
+    def input_files(self) -> tuple[str, ...]:
+        return (*super().input_files, *self.pods_file)
+
+
+AnyInventory = Annotated[
+    DiscoveredInventory | ListInventory | SlurmInventory | KubernetesInventory, Field(discriminator="source")
+]
