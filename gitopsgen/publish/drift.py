@@ -30,10 +30,10 @@ class Drift:
 
         A stale scan in a checkout that is behind would undo the lock that came with the new one.
         """
-        paths = cluster.paths
+        paths, inputs = cluster.paths, InputFiles(cluster, self._root)
         theirs = {
             path
-            for path in InputFiles(cluster, self._root).among(self._git.changed(self._fork, self._base, ()))
+            for path in inputs.among(self._git.changed(self._fork, self._base, ()))
             if path not in (paths.declaration, paths.lock) and not path.startswith(f"{paths.rendered}/")
         }
         if not theirs and (self._root / paths.folder).is_dir():
@@ -43,21 +43,21 @@ class Drift:
             raise PublishError(f"{both[0]} was changed both here and on the base branch. Pull, and run again.")
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                yield self._overlay(Path(scratch), paths, theirs)
+                yield self._overlay(Path(scratch), paths, theirs, inputs.folders_with_links)
         except OSError as error:
             raise PublishError(f"cannot write a temporary file: {error.strerror}. Nothing was changed.") from None
 
-    def _overlay(self, scratch: Path, cluster: Layout, theirs: set[str]) -> Path:
+    def _overlay(self, scratch: Path, cluster: Layout, theirs: set[str], with_links: set[Path]) -> Path:
         root, index = scratch / "fleet", {"GIT_INDEX_FILE": str(scratch / "index")}
         (root / cluster.folder).mkdir(parents=True)
         self._git.run("read-tree", self._base, env=index)
         listed = self._git.run("ls-files", "-z", env=index).split(b"\0")
         present = b"".join(path + b"\0" for path in listed if os.fsdecode(path) in theirs)
         self._git.run("checkout-index", f"--prefix={root}/", "-z", "--stdin", stdin=present, env=index)
-        # A link to the work tree's whole folder would still show the files that were deleted from it.
-        for folder in {(root / path).parent for path in theirs}:
+        # A link to the work tree's whole folder would still show its deleted files, and its links to older ones.
+        for folder in {Path(path).parent for path in theirs} | with_links:
             with suppress(FileExistsError, NotADirectoryError):
-                folder.mkdir(parents=True)
+                (root / folder).mkdir(parents=True)
         for folder in [Path(parent).relative_to(root) for parent, _, _ in os.walk(root)]:
             for entry in (self._root / folder).iterdir() if (self._root / folder).is_dir() else ():
                 path = folder / entry.name

@@ -1,7 +1,8 @@
 """Which of a repository's files a cluster's discovery reads."""
 
+import glob
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -22,20 +23,31 @@ class InputFiles:
         # Git knows a link and the file that it leads to under different names.
         paths = {
             Path(spell(folder / file))
-            for file in ("**", *named)
+            for file in named
             for spell in (os.path.normpath, os.path.realpath)
             if "\0" not in file
         }
-        self._patterns = [path.relative_to(root).parts for path in paths if path.is_relative_to(root)]
+        inside = {path for path in paths if path.is_relative_to(root)}
+        found = (match for path in inside for match in _on_disk(path.relative_to(root), root))
+        links = [match for match in found if match.is_symlink()]
+        inside |= {folder, *(Path(os.path.realpath(path)) for path in (folder, *links))}
+        holders = {Path(os.path.realpath(link.parent)) for link in links}
+        self.folders_with_links = {path.relative_to(root) for path in holders if path.is_relative_to(root)}
+        self._patterns = [path.relative_to(root).parts for path in inside if path.is_relative_to(root)]
 
     def among(self, paths: Iterable[str]) -> set[str]:
         return {path for path in paths if any(_matches(path.split("/"), pattern) for pattern in self._patterns)}
 
 
+def _on_disk(pattern: Path, root: Path) -> Iterator[Path]:
+    for text in (str(pattern), f"{pattern}/**"):
+        yield from (root / match for match in glob.iglob(text, root_dir=root, recursive=True))  # noqa: PTH207
+
+
 def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    """As `glob` does: only `**` crosses folders. A name that looks like a pattern also stands for itself."""
+    """As `glob` does, but a folder stands for all below it, and a name that looks like a pattern also for itself."""
     if not pattern or not parts:
-        return not pattern and not parts
+        return not pattern
     if pattern[0] == "**":
         return any(_matches(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
     return (parts[0] == pattern[0] or fnmatchcase(parts[0], pattern[0])) and _matches(parts[1:], pattern[1:])

@@ -46,6 +46,9 @@ def start(fleet, tmp_path):
         fleet.declare(discovery=[{"source": "lldp", **options}])
         (fleet.root / "clusters/demo/linked").symlink_to("../../scans")
         write(fleet, files)
+        (fleet.root / "current").mkdir()
+        for host in BEFORE:
+            (fleet.root / f"current/{host}.json").symlink_to(f"../scans/{host}.json")
         commit_all(fleet)
         fleet.run("reconcile")
         fleet.git("remote", "add", "origin", str(tmp_path / "bare"))
@@ -70,8 +73,10 @@ def publish(person, files, *flags):
         (by_host, {"file": "linked/*.json"}),
         (by_switch, {"switchFile": "../../scans/*.json", "hosts": "gpu-*"}),
         (labelled, {"command": ["cat", "../../scans/all.txt"]}),
+        (labelled, {"command": ["grep", "-rh", "lldp", "../../scans"]}),
+        (by_host, {"file": "../../current/*.json"}),
     ],
-    ids=["pattern", "deep pattern", "link", "switchFile", "command"],
+    ids=["pattern", "deep pattern", "link", "switchFile", "command", "folder", "links to files"],
 )
 def test_a_move_is_not_pushed_back(fleet, start, scan, options):
     person = start(scan(BEFORE), **options)

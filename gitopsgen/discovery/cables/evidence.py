@@ -7,6 +7,7 @@ from statistics import median
 
 from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
+from gitopsgen.discovery.cables.naming import STEM
 from gitopsgen.discovery.cables.spanning import usual
 from gitopsgen.discovery.cables.tiers import Tiers, Unit
 from gitopsgen.formats import hostlist
@@ -26,23 +27,33 @@ Approved = Mapping[str, tuple[str, ...]]
 def unproven_moves(
     fabric: Fabric, tiers: Tiers, places: Mapping[str, Unit], approved: Approved, other_rail: Collection[HostCable]
 ) -> list[Finding]:
-    """A locked host moves only when most of the links that it normally has lead to the new group."""
-    if not approved:
+    """A locked host moves only when most of the links that it normally has lead to the new group.
+
+    A site's own file has no dead cables, so there every move counts.
+    """
+    if not approved or fabric.written:
         return []
     cables = [cable for cable in fabric.cables if cable.switch not in tiers.spanning and cable not in other_rail]
     owners = tiers.owners | {switch: unit for unit in tiers.units for switch in unit.minor}
     links = Counter([cable.host or "" for cable in cables])
     votes = Counter([cable.host or "" for cable in cables if owners.get(cable.switch) is places.get(cable.host or "")])
     votes -= _cables_left_behind(cables, owners, places, approved)
-    most = max(links.values(), default=1)
+    lost_rail = _groups_that_lost_a_rail(fabric, tiers, approved)
+    most = max(links.values(), default=1) + bool(lost_rail)
     suspects = [node for node in places if votes[node] * 2 <= most and node in approved]
     if not suspects:
         return []
 
     normal = _normal_links(suspects, links, places, approved)
+    normal |= {node: max(2, normal[node]) for node in suspects if approved[node][0] in lost_rail}
     weak = {node for node in suspects if votes[node] * 2 <= normal[node]}
     units = _units_of_groups(places, approved, weak)
-    moved = {node for node in weak if units.get(approved[node][0]) is not places[node]}
+    moved = {
+        node
+        for node in weak
+        if units.get(approved[node][0]) is not places[node]
+        and approved[node][0] not in {fabric.names[switch] for switch in places[node].switches}
+    }
     switches = defaultdict(list)
     for cable in fabric.cables:
         if cable.host in moved:
@@ -88,6 +99,15 @@ def cut_off_hosts(fabric: Fabric, tiers: Tiers, approved: Approved, *, listed: b
             )
             findings.append(Finding("cut-off", message, kept))
     return findings
+
+
+def _groups_that_lost_a_rail(fabric: Fabric, tiers: Tiers, approved: Approved) -> set[str]:
+    """With a whole rail dark, no host shows that two links are normal. But a group of several leaves has the name
+    that they share, so a locked su-01-leaf of which only su-01-leaf-0 is seen has had more.
+    """
+    alone = (fabric.names[unit.switches[0]] for unit in tiers.units if unit.tier == 0 and len(unit.switches) == 1)
+    stems = {stem[1] for name in alone if (stem := STEM.match(name))}
+    return stems.intersection(path[0] for path in approved.values()).difference(fabric.names.values())
 
 
 def _tier_of_company(unit: Unit) -> int:

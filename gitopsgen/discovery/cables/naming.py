@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from gitopsgen.discovery.cables.tiers import Unit
 from gitopsgen.formats.names import natural
 
-_STEM = re.compile(r"(.+)[-_. ]")
+STEM = re.compile(r"(.+)[-_. ]")
 
 
 def name_units(units: Sequence[Unit], switch_names: Mapping[str, str]) -> dict[Unit, str]:
@@ -22,7 +22,7 @@ def name_units(units: Sequence[Unit], switch_names: Mapping[str, str]) -> dict[U
             names[unit] = f"{min((names[child] for child in unit.children), key=natural)}-fabric"
             continue
         common = os.path.commonprefix(own)  # noqa: RUF071 (these are names, not paths)
-        stem = _STEM.match(common) if len(own) > 1 else None
+        stem = STEM.match(common) if len(own) > 1 else None
         if stem and len(stem[1]) > 1 and stem[1] not in taken and _starting_with(stem[0], everyone) == len(own):
             names[unit] = stem[1]
             taken.add(stem[1])

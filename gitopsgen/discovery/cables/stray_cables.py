@@ -78,6 +78,8 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
             f"switches that cut across groups, and do not count: {switches}. "
             f"If that is storage or management, set {options}"
         )
+        if any(cable.host in tiers.tied for cable in systematic):
+            message += ". The other network has as many cables, so if these are the compute leaves, exclude that one"
         findings.append(Finding("other-rail", message, tuple(sorted({cable.host or "" for cable in systematic}))))
     return findings
 

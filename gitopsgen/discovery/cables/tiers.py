@@ -102,13 +102,7 @@ def _leaf_units(
         if cable.host and cable.switch not in spines:
             hosts_by_switch[cable.switch].append(cable.host)
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
-    # A leaf over two smaller storage leaves looks the same, so a leaf that the lock has as one of its groups stays.
-    has_groups = len({approved[node] for cables in served.values() for node in cables if node in approved}) > 1
-    wide = {
-        switch
-        for switch, nodes in spanning_switches(served, written=fabric.written).items()
-        if not has_groups or len({approved[node] for node in nodes if node in approved}) != 1
-    }
+    wide = spanning_switches(served, written=fabric.written, locked=approved)
     choices = candidates(without_spanning_cables(served, wide), lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
     chosen = break_ties(choices, fabric.cables, approved)

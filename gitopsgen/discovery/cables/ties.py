@@ -8,6 +8,10 @@ from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.overlap import Bundle
 from gitopsgen.formats.names import natural
 
+# One miscabled host and one swap make three ties. In a large fabric slips add up, but not to every eighth host.
+MOST_SLIPS = 3
+MOST_SLIPPED_SHARE = 1 / 8
+
 Choices = Mapping[str, list[Bundle[str]]]
 
 
@@ -50,19 +54,24 @@ def _by_adapters(choices: Choices, cables: Iterable[HostCable], ties: int) -> Ch
     for cable in cables:
         on_switch[cable.switch][cable.adapter] += 1
         of_host[cable.host].append(cable)
-    by_design = ties > max(3, len(choices) / 8)
+    by_design = ties > max(MOST_SLIPS, len(choices) * MOST_SLIPPED_SHARE)
     switches = {bundle: {*bundle.switches, *bundle.minor} for bundle in _offered(choices)}
 
     def merit(node: str, bundle: Bundle[str]) -> int:
         inside = [cable for cable in of_host[node] if cable.switch in switches[bundle]]
         if by_design:
-            return min((cable.adapter for cable in of_host[node]), key=natural) in {cable.adapter for cable in inside}
+            return _first_adapter(of_host[node]) in {cable.adapter for cable in inside}
         return -sum(on_switch[switch][adapter] == 1 < len(on_switch[switch]) for _, adapter, switch, _ in inside)
 
     return {
         node: _best({bundle: merit(node, bundle) for bundle in bundles}) if len(bundles) > 1 else bundles
         for node, bundles in choices.items()
     }
+
+
+def _first_adapter(cables: Iterable[HostCable]) -> str:
+    """Linux calls the ports on the main board eno1, eno2 and so on, and those are for management."""
+    return min((cable.adapter for cable in cables), key=lambda name: (name.startswith("eno"), natural(name)))
 
 
 def _by_neighbours(choices: Choices) -> Choices:

@@ -107,3 +107,26 @@ def test_a_locked_host_on_a_spine_is_held_and_not_said_to_be_left_out(site):
     before = site.run(with_manager(1, "MF0"), ["gpu-[001-008]", "ufm01"])
     (finding,) = site.run(with_manager(1), after=before).findings
     assert finding.message == "cabled to a spine, not a leaf, so it keeps its last place; to take it out, --forget it"
+
+
+def test_a_stray_link_moves_no_host_while_the_whole_other_rail_is_dark(site):
+    fabric = fat_tree(rails=2)
+    before = site.run(fabric)
+    fabric.recable("gpu-001 mlx5_0", "su-02-leaf-0")
+    for unit in range(1, 5):
+        fabric.remove(f"su-{unit:02}-leaf-1")
+    run = site.run(fabric, after=before)
+    assert (run.lock, [finding.nodes for finding in run.found("few-links")]) == (before.lock, [("gpu-001",)])
+
+
+def test_an_edit_of_a_slurm_file_moves_a_node_however_many_lines_list_the_others(fleet):
+    def write(c, d):
+        lines = {"a0": "n[01-08]", "a1": "n[01-08]", "b0": "n[09-16]", "b1": "n[09-16]", "c": c, "d": d}
+        text = "".join(f"SwitchName={name} Nodes={nodes}\n" for name, nodes in lines.items())
+        fleet.put("topology.conf", f"{text}SwitchName=top Switches={','.join(lines)}\n")
+        fleet.run("reconcile")
+
+    fleet.declare(discovery=[{"source": "slurm", "file": "topology.conf"}])
+    write("n[17-20]", "n[21-24]")
+    write("n[17-21]", "n[22-24]")
+    assert fleet.paths()["n21"] == fleet.paths()["n17"]

@@ -72,3 +72,61 @@ def test_a_switch_that_is_cabled_to_every_leaf_of_two_pods_is_their_top(site):
         fabric.link(f"su-{unit:02}-leaf-0", "top")
     run = site.run(fabric)
     assert (run.tree, run.paths["gpu-001"][-1]) == (partition(fabric.truth), "top")
+
+
+@pytest.mark.parametrize("second", ["storage-0", "oob-0"])
+def test_management_and_storage_that_both_reach_every_host_have_no_vote(site, second):
+    fabric = managed(4, 4)
+    for host in fabric.truth:
+        fabric.adapter(f"{host} mlx5_2", second)
+    assert site.run(fabric).tree == partition(fabric.truth)
+
+
+def test_no_number_of_spanning_switches_merges_locked_groups(site):
+    before, fabric = site.run(managed(4, 4)), managed(4, 4)
+    for host, rail in itertools.product(fabric.truth, range(2, 6)):
+        fabric.adapter(f"{host} mlx5_{rail}", f"storage-{rail}")
+    run = site.run(fabric, after=before)
+    assert (run.lock, [finding.kind for finding in run.findings]) == (before.lock, ["other-rail"])
+
+
+def with_management_ports(hosts, leaf, ports, adapter):
+    fabric = Fabric()
+    for index in range(hosts):
+        host = f"gpu-{index + 1:03}"
+        fabric.adapter(f"{host} ens1", f"leaf-{index // leaf}")
+        fabric.adapter(f"{host} {adapter}", f"oob-{index // ports}")
+        fabric.truth[host] = (index // leaf,)
+    return fabric
+
+
+@pytest.mark.parametrize(
+    ("hosts", "leaf", "ports", "adapter"),
+    [
+        (64, 16, 44, "em1"),
+        (64, 16, 47, "em1"),
+        (32, 8, 20, "em1"),
+        (256, 16, 44, "em1"),
+        (200, 20, 48, "em1"),
+        (64, 32, 48, "eno1"),
+        (256, 32, 48, "eno1"),
+    ],
+)
+def test_a_management_switch_may_run_out_of_ports_in_the_middle_of_a_leaf(site, hosts, leaf, ports, adapter):
+    fabric = with_management_ports(hosts, leaf, ports, adapter)
+    assert site.run(fabric).tree == partition(fabric.truth)
+
+
+def test_the_finding_says_when_either_of_two_networks_may_be_the_fabric(site):
+    (finding,) = site.run(with_management_ports(64, 32, 48, "em1")).findings
+    assert finding.message.endswith("so if these are the compute leaves, exclude that one")
+
+
+def test_hosts_that_hang_only_on_a_switch_that_once_held_all_are_not_held(site):
+    def build():
+        fabric = managed(6, 2)
+        fabric.adapter("login1 mlx5_0", "oob-0")
+        return fabric
+
+    run = site.run(build(), after=site.run(build(), adapters=["mlx5_0"]))
+    assert (run.held, site.run(build(), after=run).lock) == ((), run.lock)
