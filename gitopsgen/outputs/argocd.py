@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 
 from gitopsgen.model.spec.outputs.argocd import ArgocdOutput
 from gitopsgen.outputs import node_labels
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import File
 
 
-def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool], scene: Scene) -> Iterator[File]:
+def applications(
+    options: ArgocdOutput, folders: Mapping[tuple[str, str], bool], context: RenderContext
+) -> Iterator[File]:
     """`folders` says for each output and shard whether it has any object."""
-    cluster = scene.cluster
-    components = list(scene.stack.components.values()) if scene.stack else []
+    cluster = context.cluster
+    components = list(context.stack.components.values()) if context.stack else []
     for (output, shard), has_objects in folders.items():
         stem = f"{output.lower()}-{shard}"
         is_policy = output == node_labels.OUTPUT and shard == node_labels.POLICY_SHARD
@@ -23,7 +25,7 @@ def applications(options: ArgocdOutput, folders: Mapping[tuple[str, str], bool],
         if components and output == "slinky" and (slinky := cluster.spec.outputs.slinky):
             # The ConfigMap comes before the chart that would create its namespace.
             target["namespace"] = slinky.namespace
-        text = scene.templates.document(
+        text = context.templates.document(
             "argocd/application.yaml.j2",
             name=f"{cluster.name}-{stem}",
             cluster=cluster.name,

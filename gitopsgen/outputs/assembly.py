@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gitopsgen.model.mermaid import tree_picture
 from gitopsgen.outputs.argocd import applications
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.node_labels import node_manifests
 from gitopsgen.outputs.parts import File, Manifest, NodePatch, Part
 from gitopsgen.outputs.stack import stack_files
@@ -14,12 +14,12 @@ _HEADER = "# Written by gitopsgen. Edit cluster.yaml instead.\n"
 _EMPTY = "# This shard has no objects. It stays, so that Argo CD prunes the last ones.\n"
 
 
-def assemble(parts: Sequence[Part], scene: Scene) -> dict[str, str]:
-    outputs = scene.cluster.spec.outputs
+def assemble(parts: Sequence[Part], context: RenderContext) -> dict[str, str]:
+    outputs = context.cluster.spec.outputs
     files = [part for part in parts if isinstance(part, File)]
     manifests = [part for part in parts if isinstance(part, Manifest)]
     if outputs.writes_nodes:
-        manifests += node_manifests((part for part in parts if isinstance(part, NodePatch)), scene)
+        manifests += node_manifests((part for part in parts if isinstance(part, NodePatch)), context)
 
     folders: dict[tuple[str, str], bool] = {}
     for output, number, file, text in manifests:
@@ -29,10 +29,10 @@ def assemble(parts: Sequence[Part], scene: Scene) -> dict[str, str]:
             files.append(File(f"manifests/{output}/{shard}/{file}.yaml", text))
     files += [File(f"manifests/{'/'.join(folder)}/empty.yaml", _EMPTY) for folder, used in folders.items() if not used]
     if outputs.argocd:
-        files += applications(outputs.argocd, folders, scene)
-        if scene.stack:
-            files += stack_files(scene.stack, outputs.argocd, {file.path for file in files}, scene)
-    files.append(File("README.md", _readme(scene)))
+        files += applications(outputs.argocd, folders, context)
+        if context.stack:
+            files += stack_files(context.stack, outputs.argocd, {file.path for file in files}, context)
+    files.append(File("README.md", _readme(context)))
 
     texts = defaultdict(list)
     for path, text in files:
@@ -42,7 +42,10 @@ def assemble(parts: Sequence[Part], scene: Scene) -> dict[str, str]:
     }
 
 
-def _readme(scene: Scene) -> str:
-    return scene.templates.render(
-        "readme/README.md.j2", cluster=scene.cluster.name, topology=scene.topology, picture=tree_picture(scene.topology)
+def _readme(context: RenderContext) -> str:
+    return context.templates.render(
+        "readme/README.md.j2",
+        cluster=context.cluster.name,
+        topology=context.topology,
+        picture=tree_picture(context.topology),
     )

@@ -24,7 +24,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class RenderContext:
     cluster: Cluster
     topology: Topology
     templates: Templates

@@ -5,22 +5,22 @@ from collections.abc import Iterator, Sequence
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.observation import Finding
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import Coverage, Gap, Part
 
 
-def unplaced_gap(scene: Scene) -> Gap:
-    return Gap(scene.topology.unplaced, "no source gives a place", "Check the sources and the overrides.")
+def unplaced_gap(context: RenderContext) -> Gap:
+    return Gap(context.topology.unplaced, "no source gives a place", "Check the sources and the overrides.")
 
 
-def coverage_findings(output: str, parts: Sequence[Part], scene: Scene) -> Iterator[Finding]:
-    topology = scene.topology
-    usual = Coverage(topology.places, [unplaced_gap(scene)])
+def coverage_findings(output: str, parts: Sequence[Part], context: RenderContext) -> Iterator[Finding]:
+    topology = context.topology
+    usual = Coverage(topology.places, [unplaced_gap(context)])
     coverage = next((part for part in parts if isinstance(part, Coverage)), usual)
     gaps = [gap for gap in coverage.gaps if gap.nodes]
     # An elastic pool at zero may leave only nodes that the output was never meant for.
-    if gaps and not coverage.placed and not scene.cluster.spec.inventory.elastic.declared:
-        where = scene.cluster.where("outputs", output)
+    if gaps and not coverage.placed and not context.cluster.spec.inventory.elastic.declared:
+        where = context.cluster.where("outputs", output)
         causes = (f"{hostlist.brief(gap.nodes)}: {gap.cause}. {gap.remedy}" for gap in gaps)
         raise InputError(*(f"{where}: {output} would place no node. {cause}" for cause in causes))
     for gap in gaps:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from gitopsgen.formats.yaml.strict import quote
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 
 _PLAIN_KEY = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)\Z)[a-z][a-z0-9._/-]*", re.IGNORECASE | re.ASCII)
 
 
-def helm_values(template: str, values: Mapping[str, Any], scene: Scene) -> str:
-    return scene.templates.render(template, values=values, as_key=_as_key, fits_block=_fits_block)
+def helm_values(template: str, values: Mapping[str, Any], context: RenderContext) -> str:
+    return context.templates.render(template, values=values, as_key=_as_key, fits_block=_fits_block)
 
 
 def _as_key(key: str) -> str:

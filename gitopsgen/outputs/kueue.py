@@ -4,26 +4,26 @@ from collections.abc import Iterator
 
 from gitopsgen.model.spec.outputs.kueue import KueueOutput
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.levels import coverage, levels, versioned
 from gitopsgen.outputs.parts import Manifest, Part
 
 
-def render(options: KueueOutput, scene: Scene) -> Iterator[Part]:
+def render(options: KueueOutput, context: RenderContext) -> Iterator[Part]:
     yield Manifest("kueue", 0)
-    keys = levels("kueue", options, scene)
-    yield coverage(keys, scene)
+    keys = levels("kueue", options, context)
+    yield coverage(keys, context)
     if not keys:
         return
-    stem = options.name or scene.cluster.name
+    stem = options.name or context.cluster.name
     topology = versioned(stem, keys)
-    text = scene.templates.document("kueue/topology.yaml.j2", name=topology, levels=[*keys, HOSTNAME_LABEL])
+    text = context.templates.document("kueue/topology.yaml.j2", name=topology, levels=[*keys, HOSTNAME_LABEL])
     yield Manifest("kueue", 0, f"topology-{topology}", text)
 
     labels = dict(sorted(options.node_labels.items()))
     tolerations = [item.model_dump(by_alias=True, exclude_none=True) for item in options.tolerations]
     flavor = versioned(stem, keys, labels, tolerations)
-    text = scene.templates.document(
+    text = context.templates.document(
         "kueue/resource-flavor.yaml.j2",
         name=flavor,
         topology=topology,

@@ -7,7 +7,7 @@ from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.spec.outputs.kwok import KwokOutput, Profile
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import File, Part, file_of
 
 _PROFILES = "kwok/profiles"
@@ -16,31 +16,31 @@ _WARNING = (
 )
 
 
-def render(options: KwokOutput, scene: Scene) -> Iterator[Part]:
-    profile = options.profile if isinstance(options.profile, Profile) else _named(options.profile, scene)
+def render(options: KwokOutput, context: RenderContext) -> Iterator[Part]:
+    profile = options.profile if isinstance(options.profile, Profile) else _named(options.profile, context)
     capacity = {"cpu": profile.cpu, "memory": profile.memory, "ephemeral-storage": profile.storage}
     capacity |= {"pods": str(profile.pods)} | ({"nvidia.com/gpu": str(profile.gpus)} if profile.gpus else {})
     capacity |= profile.resources
-    for file in dict.fromkeys(map(file_of, scene.topology.places.values())):
+    for file in dict.fromkeys(map(file_of, context.topology.places.values())):
         yield File(f"kwok/{file}.yaml", _WARNING)
-    for node, place in scene.topology.places.items():
+    for node, place in context.topology.places.items():
         name = object_name(node_object_name(node), 253)
         labels = {
             "type": "kwok",
             "kubernetes.io/os": "linux",
             "kubernetes.io/arch": profile.architecture,
             **profile.labels,
-            **scene.topology.lock.nodes[node].labels,
+            **context.topology.lock.nodes[node].labels,
             HOSTNAME_LABEL: object_name(name),
-            **{mark.key: mark.value for mark in scene.marks[node]},
+            **{mark.key: mark.value for mark in context.marks[node]},
         }
-        text = scene.templates.document("kwok/node.yaml.j2", node=name, labels=labels, capacity=capacity)
+        text = context.templates.document("kwok/node.yaml.j2", node=name, labels=labels, capacity=capacity)
         yield File(f"kwok/{file_of(place)}.yaml", text)
 
 
-def _named(name: str, scene: Scene) -> Profile:
-    profiles = scene.templates.data(_PROFILES)
+def _named(name: str, context: RenderContext) -> Profile:
+    profiles = context.templates.data(_PROFILES)
     if name not in profiles:
-        where = scene.cluster.where("outputs", "kwok", "profile")
+        where = context.cluster.where("outputs", "kwok", "profile")
         raise InputError(f'{where}: there is no profile "{name}" in templates/{_PROFILES}/{suggestion(name, profiles)}')
     return located.parse(Profile, handwritten.load(profiles[name], f"templates/{_PROFILES}/{name}.yaml"))

@@ -9,7 +9,7 @@ from gitopsgen.formats.names import digest, object_name
 from gitopsgen.formats.yaml.strict import quote
 from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 from gitopsgen.model.spec.outputs.levels import SchedulerOptions
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.coverage import unplaced_gap
 from gitopsgen.outputs.parts import Coverage, Gap
 
@@ -19,21 +19,21 @@ Row = Mapping[str, str]
 _DEFAULT_KEYS = (FABRIC_LABEL.format(""), DOMAIN_LABEL, SUB_DOMAIN_LABEL)
 
 
-def levels(output: str, options: SchedulerOptions, scene: Scene) -> tuple[str, ...]:
+def levels(output: str, options: SchedulerOptions, context: RenderContext) -> tuple[str, ...]:
     """Without the host. Empty only if none are declared and no node is placed."""
-    keys = options.levels or _inferred(scene)
-    if problem := next(_problems(keys, bool(options.levels), scene), None):
-        where = scene.cluster.where("outputs", output, *(["levels"] if options.levels else []))
+    keys = options.levels or _inferred(context)
+    if problem := next(_problems(keys, bool(options.levels), context), None):
+        where = context.cluster.where("outputs", output, *(["levels"] if options.levels else []))
         raise InputError(f"{where}: {output} {problem}")
     return keys
 
 
-def coverage(keys: Sequence[str], scene: Scene) -> Coverage:
+def coverage(keys: Sequence[str], context: RenderContext) -> Coverage:
     """Schedulers leave out a node that lacks one level's label. Who has a key that the cloud writes is not known."""
-    options = scene.label_options
-    known = {*scene.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
+    options = context.label_options
+    known = {*context.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
     by_lack: defaultdict[str | None, list[str]] = defaultdict(list)
-    for node, marks in scene.marks.items():
+    for node, marks in context.marks.items():
         has = {mark.key for mark in marks}
         by_lack[next((key for key in keys if key in known and key not in has), None)].append(node)
     placed = by_lack.pop(None, [])
@@ -42,7 +42,7 @@ def coverage(keys: Sequence[str], scene: Scene) -> Coverage:
         Gap(tuple(nodes), f"no source gives a value for the level {key}, so outside its topology", remedy)
         for key, nodes in by_lack.items()
     ]
-    return Coverage(placed, [*gaps, unplaced_gap(scene)])
+    return Coverage(placed, [*gaps, unplaced_gap(context)])
 
 
 def versioned(stem: str, *immutable: object) -> str:
@@ -60,12 +60,12 @@ def straddler(rows: Iterable[Row], keys: Sequence[str]) -> str | None:
     return None
 
 
-def _inferred(scene: Scene) -> tuple[str, ...]:
-    keys = scene.tier_keys[::-1]
-    rows = [{mark.key: mark.value for mark in marks} for marks in dict.fromkeys(scene.marks.values())]
+def _inferred(context: RenderContext) -> tuple[str, ...]:
+    keys = context.tier_keys[::-1]
+    rows = [{mark.key: mark.value for mark in marks} for marks in dict.fromkeys(context.marks.values())]
     # A node with only a domain is outside the fabric's levels whatever we choose, so it has no say.
     rows = [row for row in rows if all(key in row for key in keys)]
-    options = scene.label_options
+    options = context.label_options
     for key in filter(None, (options.accelerator_domain_source_label, options.domain_key, SUB_DOMAIN_LABEL)):
         # Schedulers leave out a node that lacks one level's label.
         if rows and all(key in row for row in rows):
@@ -75,10 +75,10 @@ def _inferred(scene: Scene) -> tuple[str, ...]:
     return keys
 
 
-def _problems(keys: Sequence[str], declared: bool, scene: Scene) -> Iterator[str]:
-    outputs = scene.cluster.spec.outputs
-    ours = {mark.key for marks in set(scene.marks.values()) for mark in marks if mark.ours}
-    if not keys and scene.marks:
+def _problems(keys: Sequence[str], declared: bool, context: RenderContext) -> Iterator[str]:
+    outputs = context.cluster.spec.outputs
+    ours = {mark.key for marks in set(context.marks.values()) for mark in marks if mark.ours}
+    if not keys and context.marks:
         yield "finds no label that every placed node has. Name the label keys in `levels`."
     if outputs.nfd is None and outputs.node_labels is None:
         unwritten = [key for key in keys if key.startswith(_DEFAULT_KEYS) or (key in ours and not declared)]
@@ -88,11 +88,11 @@ def _problems(keys: Sequence[str], declared: bool, scene: Scene) -> Iterator[str
                 "Add `nfd: {}` or `nodeLabels: {}`, or set `levels` to label keys that the cloud writes."
             )
     # An elastic pool that has scaled down says nothing about the labels that its nodes get.
-    if not scene.cluster.spec.inventory.elastic.declared:
+    if not context.cluster.spec.inventory.elastic.declared:
         for key in keys:
             if key not in ours and ".topograph.run/" in key and key != outputs.labels.accelerator_domain_source_label:
                 yield f"reads {key}, which no node of this cluster gets{suggestion(key, ours)}"
-    tiers = [key for key in keys if key in scene.tier_keys]
+    tiers = [key for key in keys if key in context.tier_keys]
     for wide, narrow in pairwise(tiers):
-        if scene.tier_keys.index(wide) < scene.tier_keys.index(narrow):
+        if context.tier_keys.index(wide) < context.tier_keys.index(narrow):
             yield f"takes its levels widest first, so {narrow} goes before {wide}"

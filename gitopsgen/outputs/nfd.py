@@ -5,21 +5,21 @@ from collections.abc import Iterator
 
 from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.model.spec.outputs.nfd import NfdOutput
-from gitopsgen.outputs.context import Mark, Scene
+from gitopsgen.outputs.context import Mark, RenderContext
 from gitopsgen.outputs.parts import Manifest, Part, file_of
 
 
-def render(options: NfdOutput, scene: Scene) -> Iterator[Part]:
-    yield from (Manifest("nfd", shard) for shard in range(scene.topology.lock.shards))
-    yield from _rules(scene) if options.mode == "rules" else _features(options, scene)
+def render(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
+    yield from (Manifest("nfd", shard) for shard in range(context.topology.lock.shards))
+    yield from _rules(context) if options.mode == "rules" else _features(options, context)
 
 
-def _rules(scene: Scene) -> Iterator[Part]:
+def _rules(context: RenderContext) -> Iterator[Part]:
     """The closest group's object sets all of a node's labels, so none lists a whole spine and a node is named once."""
     racks: defaultdict[Mark, dict[tuple[Mark, ...], list[str]]] = defaultdict(dict)
     # A Node that is away stays listed: a rule that matches nothing is harmless, and labels it when it returns.
-    for node, place in scene.topology.places.items():
-        if ours := tuple(mark for mark in scene.marks[node] if mark.ours):
+    for node, place in context.topology.places.items():
+        if ours := tuple(mark for mark in context.marks[node] if mark.ours):
             racks[ours[0] if place.path else ours[-1]].setdefault(ours, []).append(node_object_name(node))
     for home, members in racks.items():
         rules = [
@@ -27,31 +27,31 @@ def _rules(scene: Scene) -> Iterator[Part]:
             for marks, nodes in members.items()
         ]
         stem = object_name(home.value, 80)
-        text = scene.templates.document(
+        text = context.templates.document(
             "nfd/node-feature-rule.yaml.j2", name=f"gitopsgen-{home.level}-{stem}", rules=rules
         )
-        yield Manifest("nfd", scene.topology.lock.group_shards.get(home.group_key, 0), f"rule-{stem}", text)
+        yield Manifest("nfd", context.topology.lock.group_shards.get(home.group_key, 0), f"rule-{stem}", text)
 
 
-def _features(options: NfdOutput, scene: Scene) -> Iterator[Part]:
-    topology = scene.topology
-    carries_labels = scene.cluster.spec.outputs.node_labels is None
-    for node in scene.present:
+def _features(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
+    topology = context.topology
+    carries_labels = context.cluster.spec.outputs.node_labels is None
+    for node in context.present:
         name = node_object_name(node)
-        text = scene.templates.document(
+        text = context.templates.document(
             "nfd/node-feature.yaml.j2",
             # nfd-worker's own object has the bare node name.
             name=f"gitopsgen-{name}",
             namespace=options.namespace,
             node=name,
-            attributes={mark.level: mark.value for mark in scene.marks[node]},
-            labels=scene.labels(node) if carries_labels else {},
+            attributes={mark.level: mark.value for mark in context.marks[node]},
+            labels=context.labels(node) if carries_labels else {},
         )
         yield Manifest("nfd", topology.shard(node), file_of(topology.places[node]), text)
 
-    marks = {(mark.level, mark.value): mark for marks in dict.fromkeys(scene.marks.values()) for mark in marks}
+    marks = {(mark.level, mark.value): mark for marks in dict.fromkeys(context.marks.values()) for mark in marks}
     for mark in marks.values() if options.groups else ():
-        text = scene.templates.document(
+        text = context.templates.document(
             "nfd/node-feature-group.yaml.j2",
             name=f"gitopsgen-{mark.level}-{object_name(mark.value, 80)}",
             namespace=options.namespace,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from gitopsgen.model.spec.outputs.slurm import SlurmOutput
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import File, Part
 from gitopsgen.outputs.slurm_files import coverage, topologies, topology_file
 
 
-def render(options: SlurmOutput, scene: Scene) -> Iterator[Part]:
-    yield coverage(options, scene)
-    name, text = topology_file(topologies("slurm", options, scene), options, scene)
+def render(options: SlurmOutput, context: RenderContext) -> Iterator[Part]:
+    yield coverage(options, context)
+    name, text = topology_file(topologies("slurm", options, context), options, context)
     yield File(f"slurm/{name}", text)

@@ -12,36 +12,36 @@ from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.slurm_members import members, switch_path
 from gitopsgen.model.spec.outputs.slurm import CONF_TOPOLOGY, SlurmFiles, Wanted
 from gitopsgen.model.topology import Place, Topology
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import Coverage, Gap
 
 
-def topologies(output: str, options: SlurmFiles, scene: Scene) -> list[SlurmTopology]:
+def topologies(output: str, options: SlurmFiles, context: RenderContext) -> list[SlurmTopology]:
     """The declared ones, then those that stay only because a dynamic node may still name them."""
     layouts = {
         key.partition("/")[2]: layout
-        for key, layout in sorted(scene.topology.lock.slurm.items())
+        for key, layout in sorted(context.topology.lock.slurm.items())
         if key.startswith(f"{output}/")
     }
-    found = [_declared(wanted, layouts.pop(wanted.name, None), output, options, scene) for wanted in options.wanted]
+    found = [_declared(wanted, layouts.pop(wanted.name, None), output, options, context) for wanted in options.wanted]
     for name, layout in layouts.items():
         found.append(SlurmTopology(name, "", layout.kind, False, _retired(layout, ()), layout.block_sizes))
     return found
 
 
-def topology_file(found: list[SlurmTopology], options: SlurmFiles, scene: Scene) -> tuple[str, str]:
+def topology_file(found: list[SlurmTopology], options: SlurmFiles, context: RenderContext) -> tuple[str, str]:
     """Its name and text. A topology.conf holds one tree or one list of blocks, and nothing else."""
     if options.topologies or len(found) > 1 or found[0].kind == "flat" or found[0].name != CONF_TOPOLOGY:
-        return "topology.yaml", scene.templates.render("slurm/topology.yaml.j2", topologies=found)
+        return "topology.yaml", context.templates.render("slurm/topology.yaml.j2", topologies=found)
     if found[0].kind == "tree":
-        return "topology.conf", scene.templates.render("slurm/tree.conf.j2", switches=found[0].units)
-    text = scene.templates.render("slurm/block.conf.j2", blocks=found[0].units, sizes=found[0].block_sizes)
+        return "topology.conf", context.templates.render("slurm/tree.conf.j2", switches=found[0].units)
+    text = context.templates.render("slurm/block.conf.j2", blocks=found[0].units, sizes=found[0].block_sizes)
     return "topology.conf", text
 
 
-def coverage(options: SlurmFiles, scene: Scene) -> Coverage:
+def coverage(options: SlurmFiles, context: RenderContext) -> Coverage:
     """A tree places a node by its path, and blocks by its domain. A flat topology asks for neither."""
-    topology, gaps = scene.topology, []
+    topology, gaps = context.topology, []
     placed, chosen = set[str](), set(topology.excluded)
     for wanted in (wanted for wanted in options.wanted if wanted.options.kind != "flat"):
         places, is_tree = members(wanted, topology), wanted.options.kind == "tree"
@@ -71,15 +71,15 @@ def with_node_names(topology: SlurmTopology, names: Mapping[str, str]) -> SlurmT
 
 
 def _declared(
-    wanted: Wanted, layout: SlurmLayout | None, output: str, options: SlurmFiles, scene: Scene
+    wanted: Wanted, layout: SlurmLayout | None, output: str, options: SlurmFiles, context: RenderContext
 ) -> SlurmTopology:
-    topology, kind = scene.topology, wanted.options.kind
+    topology, kind = context.topology, wanted.options.kind
     result = SlurmTopology(wanted.name, "", kind, wanted.is_default)
     if kind == "flat":
         return result
     places = members(wanted, topology)
     # An elastic pool and dynamic nodes may come back before the next run, so their switches and blocks stay.
-    elastic = scene.cluster.spec.inventory.elastic.declared
+    elastic = context.cluster.spec.inventory.elastic.declared
     awaits_nodes = (elastic or options.dynamic) if layout else (elastic and kind == "tree")
     if not places and not awaits_nodes:
         return replace(result, kind="flat")
@@ -87,7 +87,7 @@ def _declared(
         result.units, result.block_sizes = _blocks(layout, places, options, topology), layout.block_sizes
     else:
         if options.common_root in topology.groups or options.common_root in topology.lock.nodes:
-            where = scene.cluster.where("outputs", output, "commonRoot")
+            where = context.cluster.where("outputs", output, "commonRoot")
             raise InputError(f"{where}: {options.common_root} is already a group's or a host's name. Choose another.")
         result.units = _switches(places, options)
     result.units += _retired(layout, tuple(unit.name for unit in result.units)) if layout else []

@@ -11,23 +11,25 @@ from gitopsgen.formats.yaml import strict
 from gitopsgen.model.spec.outputs.argocd import ArgocdOutput
 from gitopsgen.model.stack import Stack, StackComponent
 from gitopsgen.outputs.argocd import destination
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.helm_values import helm_values
 from gitopsgen.outputs.parts import File
 
 
-def stack_files(stack: Stack, options: ArgocdOutput, rendered: Collection[str], scene: Scene) -> Iterator[File]:
+def stack_files(
+    stack: Stack, options: ArgocdOutput, rendered: Collection[str], context: RenderContext
+) -> Iterator[File]:
     """`rendered` has the paths of the outputs' files, which a component may read as values."""
-    if problems := [*_namespace_problems(stack, scene), *_unread_config_map(stack, scene)]:
+    if problems := [*_namespace_problems(stack, context), *_unread_config_map(stack, context)]:
         raise InputError(*problems)
-    cluster, root = scene.cluster.name, scene.cluster.paths.rendered
+    cluster, root = context.cluster.name, context.cluster.paths.rendered
     for component in stack.components.values():
         own, folder = f"stack/{component.name}/values.yaml", f"manifests/stack/{component.name}"
         if component.chart:
-            yield File(own, helm_values("stack/values.yaml.j2", component.values, scene))
+            yield File(own, helm_values("stack/values.yaml.j2", component.values, context))
         yield from _manifests(component, folder)
         value_files = [own, component.values_from] if component.values_from in rendered else [own]
-        text = scene.templates.document(
+        text = context.templates.document(
             "argocd/component.yaml.j2",
             # Neither name can hold a dot. With a dash, a-b's component c would be a's component b-c.
             name=object_name(f"{cluster}.{component.name}"),
@@ -54,9 +56,9 @@ def _manifests(component: StackComponent, folder: str) -> Iterator[File]:
         yield File(f"{folder}/{name}.yaml", f"---\n# From recipes/{path}\n{body}\n")
 
 
-def _namespace_problems(stack: Stack, scene: Scene) -> Iterator[str]:
+def _namespace_problems(stack: Stack, context: RenderContext) -> Iterator[str]:
     """NFD and Slinky look only in their own namespace, and Argo CD would stay green."""
-    nfd, slinky = scene.cluster.spec.outputs.nfd, scene.cluster.spec.outputs.slinky
+    nfd, slinky = context.cluster.spec.outputs.nfd, context.cluster.spec.outputs.slinky
     components = stack.components.values()
     pairs = (
         ("nfd", nfd if nfd and nfd.mode == "features" else None, [item for item in components if "nfd" in item.serves]),
@@ -65,20 +67,20 @@ def _namespace_problems(stack: Stack, scene: Scene) -> Iterator[str]:
     for output, options, readers in pairs:
         if options and readers and all(item.namespace != options.namespace for item in readers):
             yield (
-                f"{scene.cluster.where('outputs', output, 'namespace')}: the output {output} is for the namespace "
+                f"{context.cluster.where('outputs', output, 'namespace')}: the output {output} is for the namespace "
                 f'"{options.namespace}", but the stack installs {readers[-1].name} in "{readers[-1].namespace}". Give '
                 f"outputs.{output}.namespace and stack.components.{readers[-1].name}.namespace the same value."
             )
 
 
-def _unread_config_map(stack: Stack, scene: Scene) -> Iterator[str]:
+def _unread_config_map(stack: Stack, context: RenderContext) -> Iterator[str]:
     """The chart's Controller reads only the chart's own files, unless its values name ours."""
-    slinky = scene.cluster.spec.outputs.slinky
+    slinky = context.cluster.spec.outputs.slinky
     name = slinky and slinky.topology_configmap_name
     for item in stack.components.values():
         if name and item.values_from == VALUES_FILE and json.dumps(name) not in json.dumps(item.values):
             yield (
-                f"{scene.cluster.where('outputs', 'slinky', 'topologyConfigmapName')}: the stack installs the chart "
+                f"{context.cluster.where('outputs', 'slinky', 'topologyConfigmapName')}: the stack installs the chart "
                 f"{item.name}, whose Slurm would not read this ConfigMap. Remove this key or, if you own the "
                 f"Controller, set stack.components.{item.name}.enabled to false."
             )

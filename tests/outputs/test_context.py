@@ -8,7 +8,7 @@ import pytest
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.model.fact_queries import Question
 from gitopsgen.model.topology import Topology
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.templates import Templates
 from tests.support.racks import DOMAIN, SUB_DOMAIN, TIER, feature_specs, node_labels, reconciled, refusal
 
@@ -54,9 +54,9 @@ def test_a_node_known_to_lack_the_source_label_gets_our_domain_labels(fleet):
     reconciled(fleet, {"nfd": {"acceleratorDomainSourceLabel": CLIQUE}})
     cluster = parse_cluster((fleet.root / "clusters/demo/cluster.yaml").read_text(), "demo")
     lock = replace(fleet.topology().lock, facts={Question("label", CLIQUE).key: {"n1": "uuid.7"}})
-    scene = Scene(cluster, Topology(lock), Templates({}))
-    assert (scene.labels("n1"), scene.labels("n2")) == (TIERS, TIERS | DOMAINS)
-    assert scene.marks["n1"][-1].value == "uuid.7"
+    context = RenderContext(cluster, Topology(lock), Templates({}))
+    assert (context.labels("n1"), context.labels("n2")) == (TIERS, TIERS | DOMAINS)
+    assert context.marks["n1"][-1].value == "uuid.7"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 from gitopsgen.model.topology import Topology
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.templates import Templates
 
 _NFD_NODE = "nfd.node.kubernetes.io/node-name"
@@ -36,9 +36,9 @@ def wanted_marks(cluster: Cluster, topology: Topology, objects: Iterable[Any]) -
                 has_rules = True
     # Only NFD evaluates its rules, so the lock says what they should come to.
     if has_rules and cluster.spec.outputs.node_labels is None:
-        scene = Scene(cluster, topology, Templates({}))
-        for node in scene.present:
-            wanted[node_object_name(node)] |= _marks(scene.labels(node), {})
+        context = RenderContext(cluster, topology, Templates({}))
+        for node in context.present:
+            wanted[node_object_name(node)] |= _marks(context.labels(node), {})
     return dict(wanted)
 
 

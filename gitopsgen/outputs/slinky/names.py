@@ -8,31 +8,31 @@ from gitopsgen.formats.names import is_host_name, node_object_name
 from gitopsgen.formats.slinky_values import naming, node_sets
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.slurm_files import with_node_names
 
 _GO_DYNAMIC = "use `useDynamicNodes: true` with `configUpdateMode: skeleton-only`"
 
 
 def under_slurm_names(
-    found: list[SlurmTopology], options: SlinkyOutput, values: Mapping[str, Any], scene: Scene
+    found: list[SlurmTopology], options: SlinkyOutput, values: Mapping[str, Any], context: RenderContext
 ) -> list[SlurmTopology]:
     namings = {name: naming(node_set) for name, node_set in node_sets(values).items()}
     questions = {wanted.name: options.names_question(wanted) for wanted in options.wanted}
-    where = scene.cluster.where("outputs", "slinky")
+    where = context.cluster.where("outputs", "slinky")
     renamed = []
     for topology in found:
         nodes = [node for unit in topology.units for node in unit.nodes]
         if nodes and (moving := next((name for name in namings if namings[name] == "moving ordinal"), None)):
             raise InputError(
-                f"{scene.cluster.where('outputs', 'slinky', 'nodeSets', moving)}: the Slurm names of NodeSet {moving} "
-                f"({moving}-0, ...) move between machines, so a file that lists them goes wrong. Make it a DaemonSet, "
-                f"set `pinToNode` or `hostNetwork`, or {_GO_DYNAMIC}."
+                f"{context.cluster.where('outputs', 'slinky', 'nodeSets', moving)}: the Slurm names of NodeSet "
+                f"{moving} ({moving}-0, ...) move between machines, so a file that lists them goes wrong. Make it a "
+                f"DaemonSet, set `pinToNode` or `hostNetwork`, or {_GO_DYNAMIC}."
             )
         if question := questions.get(topology.name):
-            answer = scene.topology.lock.values(question.key) or {}
+            answer = context.topology.lock.values(question.key) or {}
             names = {node: answer[node] for node in nodes if node in answer}
-            if nodes and not names and not scene.cluster.spec.inventory.elastic.declared:
+            if nodes and not names and not context.cluster.spec.inventory.elastic.declared:
                 raise InputError(
                     f"{where}: no node of topology {topology.name} runs a pod that matches {question.key}. Correct "
                     "`namespace` and `podSelector`. Before any pod runs, install with `plugin: topology/flat`."

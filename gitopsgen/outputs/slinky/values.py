@@ -10,7 +10,7 @@ from gitopsgen.formats.yaml.strict import quote
 from gitopsgen.model.spec.options import Options
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.model.spec.outputs.slinky_chart import Controller, LoginSet, NodeSet, Partition, Pods, PodsWithVolumes
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.helm_values import helm_values
 
 Values = dict[str, Any]
@@ -38,11 +38,13 @@ def chart_values(options: SlinkyOutput) -> Values:
     return deep_merge(_said(values), options.values, pass_nulls=True)
 
 
-def with_topology(values: Values, files: Mapping[str, str], kind: str, options: SlinkyOutput, scene: Scene) -> Values:
+def with_topology(
+    values: Values, files: Mapping[str, str], kind: str, options: SlinkyOutput, context: RenderContext
+) -> Values:
     """Ours go underneath, so that the declaration has the last word; validation refuses a word that undoes them."""
-    needed = chart.slurm_node_count(values, len(scene.topology.discovered) - len(scene.topology.excluded))
+    needed = chart.slurm_node_count(values, len(context.topology.discovered) - len(context.topology.excluded))
     if options.max_node_count and options.max_node_count < needed:
-        where = scene.cluster.where("outputs", "slinky", "maxNodeCount")
+        where = context.cluster.where("outputs", "slinky", "maxNodeCount")
         raise InputError(f"{where}: Slurm would turn away some of the {needed:,} nodes. Raise it, or remove it.")
     # A power of two, so that slurm.conf does not change with every rack.
     most = options.max_node_count or max(chart.OPERATOR_MAX_NODES, 1 << (needed - 1).bit_length())
@@ -57,7 +59,7 @@ def with_topology(values: Values, files: Mapping[str, str], kind: str, options: 
     return deep_merge(_said({"configFiles": dict(files), "controller": controller}), values, pass_nulls=True)
 
 
-def values_text(values: Values, scene: Scene) -> str:
+def values_text(values: Values, context: RenderContext) -> str:
     for location, settings in list(chart.conf_maps(values)):
         # The chart drops a 0 or a false without a word, and prints a million as 1e+06.
         patch: Values = {key: _as_text(value) for key, value in settings.items() if value is not None}
@@ -66,7 +68,7 @@ def values_text(values: Values, scene: Scene) -> str:
         values = deep_merge(values, patch)
     if "extraObjects" in values:
         values = values | {"extraObjects": _past_tpl(values["extraObjects"])}
-    return helm_values("slinky/values.yaml.j2", values, scene)
+    return helm_values("slinky/values.yaml.j2", values, context)
 
 
 def _own_file(values: Values) -> str:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitopsgen.formats.yaml.strict import load_all
-from gitopsgen.outputs.context import Scene
+from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.slinky.values import values_text
 from gitopsgen.outputs.templates import Templates
 from tests.support.fleet import ARGOCD
@@ -111,12 +111,12 @@ TREES = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=6,
 )
-SCENE = Scene(None, None, Templates({}))
+CONTEXT = RenderContext(None, None, Templates({}))
 
 
 @given(st.dictionaries(TEXT, TREES, min_size=1, max_size=3))
 def test_any_values_read_back_unchanged(tree):
-    text = values_text(tree, SCENE)
+    text = values_text(tree, CONTEXT)
     assert yaml.safe_load(text) == load_all(text, "values.yaml")[0][1] == tree
 
 
