@@ -26,7 +26,7 @@ def propose_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]
     base = Base(checkout, remote)
     with checkout.work.exclusively(), open_forge(base.upstream, remote.api_url) as forge:
         # Listed before the fetch, so that a cluster added meanwhile cannot look gone.
-        opened = forge.opened()
+        opened = forge.list_pull_requests()
         base.refresh()
         gone = _close_gone(opened, base, forge)
         wanted = [name for name in run.clusters if name not in {outcome.cluster for outcome in gone}]
@@ -60,7 +60,7 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     base.refresh()
     scan = base.up_to_date(scan)
     name, paths, git = scan.cluster.name, scan.cluster.paths, base.checkout.git()
-    pull = forge.open_from(PREFIX + name)
+    pull = forge.find_pull_request(PREFIX + name)
     if pull and pull.base != base.upstream.base:
         raise PublishError(f"{pull.url} proposes this cluster for {pull.base}. Give that as --base, or close it.")
     branch = BotBranch.fetch(base.upstream, name, base.tip)
@@ -76,11 +76,11 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
         return _withdraw(outcome, pull, forge, "the difference is gone") if pull else outcome
 
     change = _change(scan, base, proposal)
-    last = None if pull else forge.last_closed_from(branch.name, base.upstream.base)
+    last = None if pull else forge.last_closed_pull_request(branch.name, base.upstream.base)
     if last:
         if not last.merged and (_change_of(last) or branch.change) == change:
             return _noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
-        if last.merged and branch.foreign and base.upstream.find(f"refs/pull/{last.number}/head") == branch.tip:
+        if last.merged and branch.foreign and base.upstream.find(last.head_ref) == branch.tip:
             # Squashed or rebased onto the base branch, so nobody's work is only here.
             branch = replace(branch, foreign=None)
     if branch.foreign:
@@ -96,8 +96,8 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
         commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, remembered)
         outcome = replace(outcome, commit=commit, pushed=True)
     title, body = as_title(proposal.plan), f"{as_markdown(proposal.plan).rstrip()}\n\n{_MARK.format(change)}"
-    pull = pull or forge.create(branch.name, base.upstream.base, title, body)
-    forge.describe(pull, title, body)
+    pull = pull or forge.create_pull_request(branch.name, base.upstream.base, title, body)
+    forge.update_pull_request(pull, title, body)
     return replace(outcome, pull_request=pull.url)
 
 
@@ -151,7 +151,8 @@ def _change_of(pull: PullRequest) -> str | None:
 
 def _withdraw(outcome: Outcome, pull: PullRequest, forge: Forge, reason: str) -> Outcome:
     """The mark changes with the state, so that this is never taken for a person's no."""
-    forge.close(pull, f"Closed by gitopsgen: {reason}.\n\n{_MARKED.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}")
+    body = f"Closed by gitopsgen: {reason}.\n\n{_MARKED.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}"
+    forge.close_pull_request(pull, body)
     return _noted(outcome, f"closed {pull.url}, because {reason}")
 
 

@@ -276,7 +276,9 @@ def test_a_rate_limit_that_names_no_time_is_left_alone_for_a_minute_and_then_for
     assert (github.states(), waits) == (["open"], [60, 120, 1, 2, 60])
 
 
-def test_a_forge_that_has_not_taken_in_a_push_yet_is_asked_again(fleet, github, waits):
+def test_a_gitea_that_has_not_taken_in_a_push_yet_is_asked_again(fleet, github, waits, monkeypatch):
+    github.repository_path = "/api/v1/repos/acme/fleet"
+    monkeypatch.setenv("GITHUB_API_URL", f"{github.url}/api/v1")
     missing = (404, {"message": "not found"}, {})
     github.faults = {"GET": [missing] * 4}
     assert "Check --api-url" in propose(fleet, THREE_RACKS, status=1).stderr

@@ -10,7 +10,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 TOKEN = "ghs_s3cr3tT0ken"
 BASIC = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
-_REPOSITORY = "/api/v3/repos/acme/fleet"
 
 
 class Loopback(ThreadingHTTPServer):
@@ -57,6 +56,7 @@ class GitHub(Loopback):
     def __init__(self, folder):
         super().__init__(self._answer)
         self.folder, self.bare, self.api = folder, folder / "acme/fleet.git", f"{self.url}/api/v3"
+        self.repository_path = "/api/v3/repos/acme/fleet"
         self.pulls, self.comments, self.faults = [], {}, {}
         subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", self.bare], check=True)
 
@@ -79,7 +79,7 @@ class GitHub(Loopback):
     def _answer(self, request):
         if request.route.startswith("/acme/fleet.git/"):
             return self._serve_git(request)
-        if not request.route.startswith(_REPOSITORY):
+        if not request.route.startswith(self.repository_path):
             return 404, b"Not Found", {}
         if request.headers.get_all("Authorization") != [f"Bearer {TOKEN}"]:
             return 401, {"message": f"Bad credentials: {request.headers['Authorization']}"}, {}
@@ -92,7 +92,7 @@ class GitHub(Loopback):
     def _serve_api(self, request, fields):
         if len(fields.get("body", "")) > 65_536 or len(fields.get("title", "")) > 256:
             return _invalid("body is too long (maximum is 65536 characters)")
-        match [request.command, *request.route.removeprefix(_REPOSITORY).split("/")[1:]]:
+        match [request.command, *request.route.removeprefix(self.repository_path).split("/")[1:]]:
             case ["GET"]:
                 return 200, {"id": 1}, {}
             case ["GET", "pulls"]:

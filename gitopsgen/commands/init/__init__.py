@@ -1,6 +1,5 @@
 """A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from gitopsgen.discovery import SOURCES
 from gitopsgen.discovery.clients.kube_objects import Node, parse_saved
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import slurm_topology
+from gitopsgen.formats.git_url import GitUrl, is_repo_url
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
 from gitopsgen.model.spec.sources.label_presets import PRESETS
@@ -171,7 +171,5 @@ def _add_input(file: Path, inputs: dict[str, str], scaffold: Scaffold) -> str:
 
 
 def _origin_url(repository: Repository | None) -> str | None:
-    url = repository.ask("config", "remote.origin.url") if repository else None
-    if not url or not re.match(r"(https?|ssh)://|[\w.-]+@[\w.-]+:", url):
-        return None
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+    url = GitUrl.parse((repository and repository.ask("config", "remote.origin.url")) or "")
+    return str(url) if url.scheme != "file" and is_repo_url(str(url)) else None

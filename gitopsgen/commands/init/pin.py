@@ -5,19 +5,17 @@ import re
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from gitopsgen.errors import InputError, PublishError
+from gitopsgen.formats.git_url import GitUrl
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.publish.git.repository import Repository
 
 PIN = "requirements-gitopsgen.txt"
 
 _WITH_SDK = {"aws", "gcp", "oci", "nebius"}
-_URL = re.compile(
-    r"(?P<scheme>https?|ssh|git|file)://(?:(?P<user>[^/]*)@)?(?P<host>[\w.:\[\]-]*)(?P<path>/[\w./~%+-]+)"
-)
-_SCP = re.compile(r"^([\w.-]+@[\w.-]+):/?")
+_PLAIN = re.compile(r"[\w.:\[\]-]+/[\w./~%+-]+")
 _REF = re.compile(r"\w[\w./+-]*")
 
 
@@ -62,7 +60,7 @@ def installed_pin() -> Pin | None:
         return None
     url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
     if url.startswith("file:"):
-        return _clone_pin(Path(unquote(urlsplit(url).path)), commit)
+        return _clone_pin(Path(unquote(GitUrl.parse(url).path)), commit)
     return _remote_pin(url, commit)
 
 
@@ -94,10 +92,12 @@ def _remote_pin(location: str, commit: str | None) -> Pin | None:
 
 
 def _plain_url(location: str) -> str | None:
-    """As pip takes it, with no credentials. SSH's user name is none."""
-    if not (match := _URL.fullmatch(_SCP.sub(r"ssh://\1/", location))):
-        return None
-    user = (match["user"] or "").partition(":")[0] if match["scheme"] == "ssh" else ""
-    # The pip that comes with Python 3.11 refuses a file URL with no host.
-    host = match["host"] or ("localhost" if match["scheme"] == "file" else None)
-    return host and f"{match['scheme']}://{user}{'@' if user else ''}{host}{match['path']}"
+    """As pip takes it, with no credentials and no character that means something in a requirements file."""
+    url = GitUrl.parse(location)
+    # Without a user name, the short form is more likely a mistyped URL.
+    url = url.long_form() if url.user else url
+    if url.scheme == "file" and not url.server:
+        # The pip that comes with Python 3.11 refuses a file URL with no host.
+        url = url._replace(server="localhost")
+    is_plain = url.server and not url.is_short and _PLAIN.fullmatch(url.user + url.server + url.path)
+    return str(url) if is_plain and url.scheme in ("http", "https", "ssh", "git", "file") else None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gitopsgen.errors import PublishError, suggestion
-from gitopsgen.publish.git.address import Address
+from gitopsgen.publish.forges.address import Address
 from gitopsgen.publish.git.repository import Repository, Revision
 
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
@@ -45,6 +45,13 @@ class Upstream:
 
     def __str__(self) -> str:
         return f"{self.name}/{self.base}"
+
+    def ca_bundle(self) -> str | None:
+        """The one that Git trusts for this server."""
+        site = self.address.site
+        return os.environ.get("GIT_SSL_CAINFO") or (
+            site and self.repository.ask("config", "--type=path", "--get-urlmatch", "http.sslCAInfo", site)
+        )
 
     def find(self, ref: str) -> str | None:
         """The commit that the remote has under this full name."""

@@ -1,10 +1,10 @@
 """The options of the `argocd` output."""
 
-import re
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from gitopsgen.formats.git_url import is_repo_url
 from gitopsgen.model.spec.options import DnsLabel, Options, Text, text_where
 
 
@@ -21,14 +21,10 @@ class Destination(Options):
         return self
 
 
-def _is_repo_url(text: str) -> bool:
-    return re.fullmatch(r"(https?|file)://[^@\s]+|ssh://([\w.-]+@)?[^@\s]+|[\w.-]+@[\w.-]+:[^@\s]+", text) is not None
-
-
 class ArgocdOutput(Options):
     """Argo CD Applications for everything under rendered/manifests/."""
 
-    repo_url: Annotated[str, text_where(_is_repo_url, "a Git URL without credentials", secret=True)] = Field(
+    repo_url: Annotated[str, text_where(is_repo_url, "a Git URL without credentials", secret=True)] = Field(
         alias="repoURL", description="The fleet repository, as Argo CD reaches it."
     )
     target_revision: Text = Field("HEAD", description="The branch, tag or commit to follow.")

@@ -1,7 +1,7 @@
 import pytest
 
 from gitopsgen.errors import PublishError
-from gitopsgen.publish.git.address import TOKEN_VARIABLES, Address
+from gitopsgen.publish.forges.address import TOKEN_VARIABLES, Address
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,15 @@
+"""Gitea follows GitHub's API, but for these differences."""
+
+from typing import Any
+
+from gitopsgen.publish.forges.github import GitHub
+
+
+class Gitea(GitHub):
+    PAGE_SIZE = GitHub.PAGE_SIZE | {"limit": "50"}
+    # It takes in a push from a queue. For a second or two after the first, a repository has no list of pull requests.
+    RETRY_STATUSES = GitHub.RETRY_STATUSES | {404}
+
+    def _branch(self, head: Any) -> str:
+        """Once the branch is deleted, its name is only in the label."""
+        return str(head["label"] if head["ref"].startswith("refs/pull/") else head["ref"])
