@@ -49,7 +49,7 @@ def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
 def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Observation:
     """What one source says, in place of the declared ones. It asks no live inventory."""
     listed = getattr(cluster.spec.inventory, "nodes", None)
-    return _observe(Context(cluster, folder, "", Inventory(listed)), (source,), Topology(Lock()))
+    return _observe(Context(cluster, folder, "", Inventory(listed)), (source,), Topology.from_lock(Lock()))
 
 
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:

@@ -11,7 +11,6 @@ from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.short_paths import without_unused_tiers
 from gitopsgen.formats.names import is_host_name
 from gitopsgen.formats.patterns import search_each
-from gitopsgen.formats.trees import lineage
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
@@ -79,8 +78,7 @@ def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topol
 
 
 def _locked_paths(approved: Topology) -> dict[str, tuple[str, ...]]:
-    parents = {name: group.parent for name, group in approved.lock.groups.items()}
-    paths = {name: lineage(name, parents) for name in parents}
+    paths = approved.lock.paths()
     return {node: paths[locked.group] for node, locked in approved.lock.nodes.items() if locked.group}
 
 

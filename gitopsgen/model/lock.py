@@ -6,13 +6,14 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 from pydantic.alias_generators import to_camel
 
+from gitopsgen.formats.trees import lineage
+
 FORMAT_VERSION = 1
 
 Facts = dict[str, tuple[str, ...] | dict[str, str]]
 """Live answers by question: a list of nodes, or a value for each of some keys."""
 
 stored = with_config(ConfigDict(alias_generator=to_camel, extra="forbid"))
-
 
 ABSENT = "absent"
 """The question of which nodes are known to have no Kubernetes Node."""
@@ -96,6 +97,18 @@ class Lock:
     facts: Facts = field(default_factory=dict)
     slurm: dict[str, SlurmLayout] = field(default_factory=dict)
     """By `OUTPUT/TOPOLOGY`."""
+
+    def paths(self) -> dict[str, tuple[str, ...]]:
+        """Each group with the groups above it, closest first."""
+        parents = {name: group.parent for name, group in self.groups.items()}
+        return {name: lineage(name, parents) for name in parents}
+
+    def renamed(self, kind: str, name: str) -> str:
+        """The name that outputs use for one in the lock."""
+        return self.renames.get(f"{kind}/{name}", name)
+
+    def renamed_paths(self) -> dict[str, tuple[str, ...]]:
+        return {name: tuple(self.renamed("group", step) for step in path) for name, path in self.paths().items()}
 
     def members(self, question: str) -> tuple[str, ...] | None:
         """None until discovery has answered the question."""

@@ -23,7 +23,7 @@ class Mark(NamedTuple):
     """False for a label that the Node already has, which we must not write."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class RenderContext:
     cluster: Cluster
     topology: Topology
@@ -72,4 +72,5 @@ class RenderContext:
     @cached_property
     def present(self) -> list[str]:
         """The placed nodes that get Kubernetes objects of their own."""
-        return [node for node in self.topology.places if node not in self.topology.absent]
+        absent = self.topology.absent
+        return [node for node in self.topology.places if node not in absent]

@@ -27,7 +27,7 @@ def _refused(context: RenderContext) -> Iterator[tuple[str, list[str], str]]:
     outputs = context.cluster.spec.outputs
     if outputs.nfd or outputs.writes_nodes:
         invalid = [node for node in context.topology.places if not is_dns_subdomain(node_object_name(node))]
-        present = [node for node in invalid if node not in context.topology.absent]
+        present = sorted(set(invalid) - context.topology.absent)
         if outputs.nfd:
             yield "nfd", invalid if outputs.nfd.mode == "rules" else present, _NODE_RULE
         if outputs.nfd and outputs.nfd.mode == "features" and not present:

@@ -30,7 +30,7 @@ def _rules(context: RenderContext) -> Iterator[Part]:
         text = context.templates.document(
             "nfd/node-feature-rule.yaml.j2", name=f"gitopsgen-{home.level}-{stem}", rules=rules
         )
-        yield Manifest("nfd", context.topology.lock.group_shards.get(home.group_key, 0), f"rule-{stem}", text)
+        yield Manifest("nfd", context.topology.group_shard(home.group_key), f"rule-{stem}", text)
 
 
 def _features(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
@@ -60,4 +60,4 @@ def _features(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
             value=mark.value,
         )
         file = f"group-{object_name(mark.value, 80)}"
-        yield Manifest("nfd", topology.lock.group_shards.get(mark.group_key, 0), file, text)
+        yield Manifest("nfd", topology.group_shard(mark.group_key), file, text)

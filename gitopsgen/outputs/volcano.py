@@ -55,7 +55,7 @@ def render(options: VolcanoOutput, context: RenderContext) -> Iterator[Part]:
             # that it left keeps it until that object changes too.
             members_hash=digest(",".join(sorted(lasting[name(mark)]))) if lasting[name(mark)] else None,
         )
-        yield Manifest("volcano", lock.group_shards.get(mark.group_key, 0), f"group-{name(mark)}", text)
+        yield Manifest("volcano", context.topology.group_shard(mark.group_key), f"group-{name(mark)}", text)
 
 
 def _chains(keys: Sequence[str], context: RenderContext) -> Iterator[tuple[str, tuple[Mark, ...]]]:

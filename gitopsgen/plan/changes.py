@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.topology import NOWHERE, Group, Place, Settlement, Topology
 from gitopsgen.model.tree import Files
 from gitopsgen.plan.components import ComponentChange, application_field, compare_components
 
-ChangeKind = Literal["removed", "moved", "added", "extended"]
+ChangeKind = Literal["removed", "moved", "added", "extended"]  # In the order of a plan's rows.
 CHANGE_KINDS: tuple[ChangeKind, ...] = ("added", "removed", "moved", "extended")
 _APPLICATION = re.compile(r"clusters/([^/]+)/rendered/argocd/([^/]+)\.yaml")
 _CASCADE = "resources-finalizer.argocd.argoproj.io"
@@ -126,7 +126,7 @@ def _application(text: str, likely_name: str) -> Application:
 def _renames(before: Topology, after: Topology) -> tuple[Rename, ...]:
     existing = {group.key for group in before.every_group}
     keys = (key.partition("/") for key in sorted(before.lock.renames.keys() | after.lock.renames.keys()))
-    renames = (Rename(kind, before.shown(kind, name), after.shown(kind, name)) for kind, _, name in keys)
+    renames = (Rename(kind, before.lock.renamed(kind, name), after.lock.renamed(kind, name)) for kind, _, name in keys)
     return tuple(item for item in renames if item.before != item.after and f"{item.kind}/{item.before}" in existing)
 
 
@@ -143,8 +143,7 @@ def _node_changes(before: Topology, after: Topology, new_names: dict[tuple[str, 
         )
         if kind := _kind(renamed, new):
             changes.append(NodeChange(kind, tuple(nodes), renamed, new))
-    order = ("removed", "moved", "added", "extended")
-    return tuple(sorted(changes, key=lambda change: order.index(change.kind)))
+    return tuple(sorted(changes, key=lambda change: get_args(ChangeKind).index(change.kind)))
 
 
 def _kind(old: Place, new: Place) -> ChangeKind | None:

@@ -223,7 +223,7 @@ def guarded(changes: Plan, allow_large_change: bool) -> Outcome:
 
 
 def topology_from(lock_text: str | None, paths: Layout) -> Topology:
-    return Topology(Lock() if lock_text is None else parse_lock(lock_text, paths.lock))
+    return Topology.from_lock(Lock() if lock_text is None else parse_lock(lock_text, paths.lock))
 
 
 def _message(proposal: Proposal, checkout: Checkout) -> str:

@@ -43,10 +43,10 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
 
     placed, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
     lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, roll, forget))
-    lock = _with_released(cluster, placed.with_records(lock), approved, observed, forget)
-    lock = assign_shards(placed.with_records(lock), approved)
-    layouts, oddities = settle_layouts(cluster, placed.with_records(lock), approved, seen.blocks, forget)
-    topology = placed.with_records(replace(lock, slurm=layouts))
+    lock = _with_released(cluster, replace(placed, lock=lock), approved, observed, forget)
+    lock = assign_shards(replace(placed, lock=lock), approved)
+    layouts, oddities = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
+    topology = replace(placed, lock=replace(lock, slurm=layouts))
     held = tuple(node for node in topology.places if node in roll.held)
     return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements, *oddities))
 
@@ -66,12 +66,8 @@ def _with_released(
 
     absent = approved.absent
     if observed is not None:
-        known = [*lock.nodes, *released]
-        absent = frozenset(
-            ()
-            if observed.existing is None
-            else (node for node in known if node_object_name(node) not in observed.existing)
-        )
+        known = [] if observed.existing is None else [*lock.nodes, *released]
+        absent = frozenset(node for node in known if node_object_name(node) not in (observed.existing or ()))
     facts = dict(lock.facts)
     if gone := tuple(node for node in sorted(lock.nodes) if node in absent):
         facts[ABSENT] = gone

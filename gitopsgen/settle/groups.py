@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.formats.trees import MAX_TIERS, lineage
+from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.lock import Lock, LockedGroup
 from gitopsgen.model.observation import Observation, SeenPath
 from gitopsgen.settle.holds import Roll
@@ -26,9 +26,7 @@ def settle_groups(
     lock: Lock, roll: Roll, observed: Observation, pinned: Collection[str], *, keep_depth: bool
 ) -> tuple[dict[str, LockedGroup], dict[str, str]]:
     """The new groups, and each node's tier-0 group. `pinned` groups stay even when they have no node of their own."""
-    paths = observed.paths
-    parents = {name: group.parent for name, group in lock.groups.items()}
-    old_paths = {name: lineage(name, parents) for name in lock.groups}
+    paths, old_paths = observed.paths, lock.paths()
     leaves = {node: str(lock.nodes[node].group) for node in roll.keep_group}
     staying = {step for name in {*leaves.values(), *pinned} for step in old_paths.get(name, ())}
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import group_name
-from gitopsgen.formats.trees import lineage
 from gitopsgen.model.cluster import Cluster, Override
 from gitopsgen.model.lock import Lock, Pin
 from gitopsgen.model.observation import Finding
@@ -33,7 +32,7 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topol
     for where, override in sorted(numbered, key=lambda item: not item[1].path):
         if override.nodes:
             resolver.pin(override, where)
-    topology = Topology(replace(lock, pins=resolver.pins, renames=resolver.renames))
+    topology = Topology.from_lock(resolver.lock)
     if problems := resolver.problems or _name_clashes(cluster, topology) or _split_sub_domains(cluster, topology):
         raise InputError(*problems)
     return topology, [*resolver.findings, *_disagreements(topology, numbered)]
@@ -41,10 +40,10 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topol
 
 class _Resolver:
     def __init__(self, cluster: Cluster, lock: Lock) -> None:
-        self.lock = lock
-        self.closed = isinstance(cluster.spec.inventory, ListInventory)
         self.pins: dict[str, Pin] = {}
         self.renames: dict[str, str] = {}
+        self.lock = replace(lock, pins=self.pins, renames=self.renames)
+        self.closed = isinstance(cluster.spec.inventory, ListInventory)
         self.problems: list[str] = []
         self.findings: list[Finding] = []
         self.paths: dict[str, tuple[str, ...]] = {}
@@ -69,8 +68,7 @@ class _Resolver:
         self.renames[key] = new
 
     def index_groups(self) -> None:
-        parents = {name: group.parent for name, group in self.lock.groups.items()}
-        paths = {name: tuple(self._shown("group", step) for step in lineage(name, parents)) for name in parents}
+        paths = self.lock.renamed_paths()
         # A renamed group answers to both of its names.
         self.paths = paths | {path[0]: path for path in paths.values()}
 
@@ -102,8 +100,8 @@ class _Resolver:
             return f"another override already gives {node} a domain"
         self.pins[node] = Pin(
             path or earlier.path,
-            self._shown("domain", domain) if domain else earlier.domain,
-            self._shown("subDomain", override.sub_domain) if override.sub_domain else earlier.sub_domain,
+            self.lock.renamed("domain", domain) if domain else earlier.domain,
+            self.lock.renamed("subDomain", override.sub_domain) if override.sub_domain else earlier.sub_domain,
             override.exclude,
         )
         return None
@@ -124,7 +122,7 @@ class _Resolver:
     def _new_path(self, names: tuple[str, ...]) -> tuple[str, ...]:
         joint = next((index for index, name in enumerate(names) if name in self.paths), len(names))
         new, above = names[:joint], self.paths[names[joint]] if joint < len(names) else ()
-        if tuple(self._shown("group", name) for name in names[joint:]) != above[: len(names) - joint]:
+        if tuple(self.lock.renamed("group", name) for name in names[joint:]) != above[: len(names) - joint]:
             raise ValueError(f"{names[joint]} exists, and its path is [{', '.join(above)}]")
         if len(new) + len(above) > self.depth or len(set(new)) < len(new):
             raise ValueError(f"the path must have at most {self.depth} groups, all different, counting those above it")
@@ -137,9 +135,6 @@ class _Resolver:
                 raise ValueError(f"{name} is already the name of another group")
         return path
 
-    def _shown(self, kind: str, name: str) -> str:
-        return self.renames.get(f"{kind}/{name}", name)
-
 
 def _name_clashes(cluster: Cluster, topology: Topology) -> list[str]:
     lock, where = topology.lock, cluster.where("overrides")
@@ -148,7 +143,7 @@ def _name_clashes(cluster: Cluster, topology: Topology) -> list[str]:
     originals |= {f"subDomain/{node.sub_domain}" for node in lock.nodes.values() if node.sub_domain}
     owners = defaultdict(list)
     for kind, _, name in (key.partition("/") for key in sorted(originals)):
-        owners[kind, topology.shown(kind, name)].append(name)
+        owners[kind, lock.renamed(kind, name)].append(name)
     problems = [
         f"{where}: {' and '.join(names)} would both be called {shown}. Choose another name."
         for (_, shown), names in owners.items()

@@ -30,9 +30,8 @@ def assign_shards(topology: Topology, approved: Topology) -> Lock:
             shards |= dict.fromkeys(batch, home)
             load[home] += len(batch)
 
-    keys = [group.key for group in topology.every_group]
-    old = {group.key: approved.group_shard(group) for group in approved.every_group}
-    group_shards = {key: old[key] for key in keys if key in old}
+    old = {group.key: approved.group_shard(group.key) for group in approved.every_group}
+    group_shards = {group.key: old[group.key] for group in topology.every_group if group.key in old}
     group_load = Counter(group_shards.values())
     for group in topology.every_group:
         if group.key not in group_shards:

@@ -52,7 +52,8 @@ def constrain(stack: Stack, settled: Settlement, approved: Topology, observed: O
             facts[key] = tuple(check.stored)
     if problems:
         raise InputError(*problems)
-    return replace(settled, topology=Topology(replace(lock, facts=facts)), findings=tuple(findings))
+    topology = replace(settled.topology, lock=replace(lock, facts=facts))
+    return replace(settled, topology=topology, findings=tuple(findings))
 
 
 def broken_by(stack: Stack, software: Mapping[str, Software]) -> list[str]:

@@ -12,7 +12,7 @@ from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.plan.changes import compare
 from gitopsgen.reconcile import Outcome
 
-QUIET = compare("demo", Topology(Lock()), Settlement(Topology(Lock())), {}, {})
+QUIET = compare("demo", Topology.from_lock(Lock()), Settlement(Topology.from_lock(Lock())), {}, {})
 URL = "https://git.example.com/fleet/pulls/7"
 
 

@@ -130,7 +130,7 @@ def write(root, files):
 def proposal(root, files):
     """The whole pipeline short of Git, since a parser's odd result may only fail a later stage."""
     write(root, files)
-    cluster, nothing = parse_cluster(files["cluster.yaml"], "demo"), Topology(Lock())
+    cluster, nothing = parse_cluster(files["cluster.yaml"], "demo"), Topology.from_lock(Lock())
     if not all(source.file for source in cluster.spec.discovery) or not getattr(cluster.spec.inventory, "file", True):
         raise InputError("this would ask a live source, which no sample may do")
     return propose(cluster, NoFiles(), nothing, discover(cluster, root, nothing), Forget(), {})
@@ -171,7 +171,7 @@ def _hostlist(text, _):
 
 
 def _lock(root):
-    cluster, nothing = parse_cluster(DECLARATION, "demo"), Topology(Lock())
+    cluster, nothing = parse_cluster(DECLARATION, "demo"), Topology.from_lock(Lock())
     write(root, {"model.yaml": MODEL})
     text = dump_lock(settle(cluster, nothing, discover(cluster, root, nothing), Forget()).topology.lock)
     return Sample(
@@ -185,7 +185,7 @@ def _recipe(path):
     def feed(text, _):
         stack = resolve_stack(cluster, {path: text})
         broken_by(stack, {})
-        return render(cluster, Topology(Lock()), {}, stack).files
+        return render(cluster, Topology.from_lock(Lock()), {}, stack).files
 
     return Sample((RECIPES / path).read_text(), feed)
 

@@ -54,7 +54,7 @@ def test_a_node_known_to_lack_the_source_label_gets_our_domain_labels(fleet):
     reconciled(fleet, {"nfd": {"acceleratorDomainSourceLabel": CLIQUE}})
     cluster = parse_cluster((fleet.root / "clusters/demo/cluster.yaml").read_text(), "demo")
     lock = replace(fleet.topology().lock, facts={Question("label", CLIQUE).key: {"n1": "uuid.7"}})
-    context = RenderContext(cluster, Topology(lock), Templates({}))
+    context = RenderContext(cluster, Topology.from_lock(lock), Templates({}))
     assert (context.labels("n1"), context.labels("n2")) == (TIERS, TIERS | DOMAINS)
     assert context.marks["n1"][-1].value == "uuid.7"
 

@@ -23,7 +23,7 @@ def topology(nodes, leaves_a_spine=8):
     leaves = sorted({node.group for node in nodes.values()} - {None})
     groups = {leaf: LockedGroup(0, f"spine-{index // leaves_a_spine}") for index, leaf in enumerate(leaves)}
     spines = {group.parent: LockedGroup(1) for group in groups.values()}
-    return Topology(Lock(groups | spines, nodes))
+    return Topology.from_lock(Lock(groups | spines, nodes))
 
 
 def change(before, after, findings=(), file="clusters/demo/rendered/slurm/topology.conf"):

@@ -23,7 +23,7 @@ def topology_of(counts):
         for rack, count in counts.items()
         for number in range(count)
     }
-    return Topology(Lock(nodes=nodes))
+    return Topology.from_lock(Lock(nodes=nodes))
 
 
 @settings(max_examples=150)
@@ -36,7 +36,7 @@ def test_no_history_moves_or_renames_a_block_or_loses_a_node(sizes, history):
             options.wanted[0], topology, approved, old, None, "", drop_retired=drop, may_be_empty=False
         )
 
-    old, approved = None, Topology(Lock())
+    old, approved = None, Topology.from_lock(Lock())
     for counts, drop in history:
         topology = topology_of(counts)
         layout = settle(topology, approved, old, drop)

@@ -27,7 +27,7 @@ class History:
         self.elastic = self.random.choice([[], [], NODES[:4], NODES])
         self.listed, self.off, self.overrides = set(NODES), set(), []
         self.paths, self.domains = {}, {}
-        self.topology = Topology(Lock())
+        self.topology = Topology.from_lock(Lock())
         for _ in range(6):
             self.recable()
             self.change_domain()
@@ -112,7 +112,7 @@ class History:
                 self.overrides.pop()
 
         text = dump_lock(settled.topology.lock)
-        after = self.topology = Topology(parse_lock(text, "lock"))
+        after = self.topology = Topology.from_lock(parse_lock(text, "lock"))
         assert dump_lock(settle(cluster, after, seen, Forget()).topology.lock) == text
         assert dump_lock(settle(cluster, after, None, Forget()).topology.lock) == text
         check_forest(after)

@@ -5,7 +5,7 @@ from gitopsgen.model.lock import Lock, LockedGroup, LockedNode
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.shards import assign_shards
 
-NOTHING = Topology(Lock())
+NOTHING = Topology.from_lock(Lock())
 
 
 def racks(count, size, prefix="r"):
@@ -16,12 +16,12 @@ def sharded(homes, approved=NOTHING, **more):
     """Each rack is a group and a domain."""
     nodes = {node: LockedNode(rack, f"nvl-{rack}") for node, rack in homes.items()}
     lock = Lock(dict.fromkeys(homes.values(), LockedGroup(0)), nodes)
-    return Topology(assign_shards(Topology(replace(lock, **more)), approved))
+    return Topology.from_lock(assign_shards(Topology.from_lock(replace(lock, **more)), approved))
 
 
 def assignment(topology):
     nodes = {node: topology.shard(node) for node in topology.places}
-    return nodes | {group.key: topology.group_shard(group) for group in topology.every_group}
+    return nodes | {group.key: topology.group_shard(group.key) for group in topology.every_group}
 
 
 def sizes(topology):

@@ -39,4 +39,7 @@ def rendered_stacks():
         cluster = parse_cluster(json.dumps(declaration), "demo")
         resolved = resolve_stack(cluster, {})
         found.setdefault(repr((outputs, resolved.components)), (cluster, resolved))
-    return [(cluster, stack, render(cluster, Topology(Lock()), {}, stack).files) for cluster, stack in found.values()]
+    return [
+        (cluster, stack, render(cluster, Topology.from_lock(Lock()), {}, stack).files)
+        for cluster, stack in found.values()
+    ]

@@ -56,7 +56,7 @@ class Fleet:
 
     def topology(self, cluster="demo"):
         path = f"clusters/{cluster}/topology.lock.yaml"
-        return Topology(parse_lock((self.root / path).read_text(), path))
+        return Topology.from_lock(parse_lock((self.root / path).read_text(), path))
 
     def paths(self, cluster="demo"):
         return {node: place.path for node, place in self.topology(cluster).places.items()}

@@ -54,7 +54,7 @@ class Site:
         if nodes:
             spec["inventory"] = {"source": "list", "nodes": list(nodes)}
         cluster = _cluster(json.dumps(spec, default=str))
-        approved = after.topology if after else Topology(Lock())
+        approved = after.topology if after else Topology.from_lock(Lock())
         settled = settle(cluster, approved, discover(cluster, self.root, approved), Forget())
         return Run(settled.topology, settled.findings, settled.held)
 
