@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gitopsgen import http
+from gitopsgen.network import retry
 from tests.support.github import BASIC, TOKEN, GitHub, Loopback
 from tests.support.remotes import BRANCH, Clone, before_pushes, seed, tip
 from tests.support.small_cluster import CONF, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, declare
@@ -17,7 +17,7 @@ FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(http, "time", SimpleNamespace(sleep=waited.append, time=time.time, monotonic=time.monotonic))
+    monkeypatch.setattr(retry, "time", SimpleNamespace(sleep=waited.append, monotonic=time.monotonic))
     return waited
 
 

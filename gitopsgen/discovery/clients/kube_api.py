@@ -2,29 +2,34 @@
 
 import json
 import logging
+import math
 import os
 import re
 import threading
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from gitopsgen.errors import DiscoveryError, suggestion
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.spec.inventories import KubernetesInventory
+from gitopsgen.network.request_log import logged_request
+from gitopsgen.network.retry import TryAgain, with_retries
 
 PAGE_SIZE = 500
 MOST_BYTES = 64 << 20
-PAUSES = (0.5, 1.0, 2.0, 4.0)
-"""Seconds before each retry of a passing fault."""
+TRIES = 5
+FIRST_WAIT = 0.5
 WATCH_SECONDS = 240
 """The server ends a watch after this long, which tells a quiet connection from a dead one."""
 
 _MOST_STARTS = 3
-_PASSING = (429, 500, 502, 503, 504)
+_TEMPORARY_FAULTS = (429, 500, 502, 503, 504)
 _CAUSES = {
     401: "The credentials are wrong or have expired.",
     403: "Give this user the verb `list` on them.",
@@ -62,13 +67,16 @@ class KubeApi:
         if labels:
             query["labelSelector"] = ",".join(f"{key}={value}" for key, value in labels.items())
         deadline = time.monotonic() + self._seconds
+        expired = f"{call}: the list expired between pages {_MOST_STARTS} times (HTTP 410). Run again."
+
+        def attempt() -> tuple[list[Any], str] | TryAgain[tuple[list[Any], str]]:
+            try:
+                return self._pages(pool, path, query, deadline, call)
+            except Expired:
+                return TryAgain(DiscoveryError(expired))
+
         with RESTClientObject(self._configuration).pool_manager as pool:
-            for _ in range(_MOST_STARTS):
-                try:
-                    return self._pages(pool, path, query, deadline, call)
-                except Expired:
-                    continue
-        raise DiscoveryError(f"{call}: the list expired between pages {_MOST_STARTS} times (HTTP 410). Run again.")
+            return with_retries(attempt, _MOST_STARTS, first_wait=0)
 
     def events(self, resource: str, version: str) -> Generator[tuple[str, Any, str], None, None]:
         """Type, object and version of each change after `version`, until the connection ends or breaks."""
@@ -76,13 +84,11 @@ class KubeApi:
         from urllib3 import exceptions
 
         call, headers = f"cannot watch {resource} at {self.server}", self._headers()
-        url = f"{self._configuration.host.rstrip('/')}/api/v1/{resource}"
         query = {"watch": 1, "resourceVersion": version, "allowWatchBookmarks": 1, "timeoutSeconds": WATCH_SECONDS}
-        options = {"headers": headers, "timeout": WATCH_SECONDS + 30, "retries": False, "preload_content": False}
         pool: Any = RESTClientObject(self._configuration).pool_manager
         with pool:
             try:
-                reply = pool.request("GET", url, fields=query, **options)
+                reply = self._open(pool, f"/api/v1/{resource}?{urlencode(query)}", headers, WATCH_SECONDS + 30)
             except (exceptions.HTTPError, ValueError):
                 raise DiscoveryError(f"{call}: no connection. Check that this machine reaches it.") from None
             with reply, suppress(exceptions.HTTPError):
@@ -94,7 +100,8 @@ class KubeApi:
         items: list[Any] = []
         tokens = set()
         while True:
-            body = self._get(pool, path, query, deadline, call)
+            attempt = partial(self._get, pool, f"{path}?{urlencode(query)}", deadline, call)
+            body: bytes = with_retries(attempt, TRIES, FIRST_WAIT, longest_wait=math.inf, deadline=deadline)
             try:
                 page = json.loads(body)
                 items += page["items"] or ()
@@ -110,41 +117,42 @@ class KubeApi:
             tokens.add(token)
             query = {**query, "continue": token}
 
-    def _get(self, pool: Any, path: str, query: dict[str, str], deadline: float, call: str) -> bytes:
+    def _get(self, pool: Any, path: str, deadline: float, call: str) -> bytes | TryAgain[bytes]:
         from urllib3 import exceptions
 
-        pauses = list(PAUSES)
-        while (left := deadline - time.monotonic()) > 0:
-            headers, asked = self._headers(), 0
-            try:
-                url = self._configuration.host.rstrip("/") + path
-                reply = pool.request(
-                    "GET", url, fields=query, headers=headers, timeout=left, retries=False, preload_content=False
-                )
-                body = _body(reply, call)
-            except exceptions.SSLError as error:
-                raise DiscoveryError(f"{call}: TLS failed: {error}. Check the kubeconfig's certificates.") from None
-            except exceptions.ReadTimeoutError:
-                break
-            except ValueError:
-                # Its text would quote the header or the address.
-                raise DiscoveryError(f"{call}: the kubeconfig's server or token is malformed.") from None
-            except exceptions.HTTPError as error:
-                reason = getattr(error.__cause__, "strerror", None) or "the connection broke or timed out"
-                fault = f"{reason}. Check the address, and that this machine reaches it."
-            else:
-                if reply.status == 200:
-                    return body
-                if reply.status == 410:
-                    raise Expired
-                fault = _refusal(reply.status, body, headers.get("authorization", ""))
-                if reply.status not in _PASSING:
-                    raise DiscoveryError(f"{call}: {fault}")
-                asked = int(after) if re.fullmatch("[0-9]{1,6}", after := reply.headers.get("Retry-After", "")) else 0
-            if not pauses or time.monotonic() + (pause := max(pauses.pop(0), asked)) > deadline:
-                raise DiscoveryError(f"{call}: {fault}")
-            time.sleep(pause)
-        raise DiscoveryError(f'{call}: timed out after {self._seconds:g} s. Run again, or raise "timeoutSeconds".')
+        late = DiscoveryError(f'{call}: timed out after {self._seconds:g} s. Run again, or raise "timeoutSeconds".')
+        if (seconds := deadline - time.monotonic()) <= 0:
+            raise late
+        headers = self._headers()
+        try:
+            reply = self._open(pool, path, headers, seconds)
+            body = _body(reply, call)
+        except exceptions.SSLError as error:
+            raise DiscoveryError(f"{call}: TLS failed: {error}. Check the kubeconfig's certificates.") from None
+        except exceptions.ReadTimeoutError:
+            raise late from None
+        except ValueError:
+            # Its text would quote the header or the address.
+            raise DiscoveryError(f"{call}: the kubeconfig's server or token is malformed.") from None
+        except exceptions.HTTPError as error:
+            reason = getattr(error.__cause__, "strerror", None) or "the connection broke or timed out"
+            return TryAgain(DiscoveryError(f"{call}: {reason}. Check the address, and that this machine reaches it."))
+        if reply.status == 200:
+            return body
+        if reply.status == 410:
+            raise Expired
+        refusal = DiscoveryError(f"{call}: {_refusal(reply.status, body, headers.get('authorization', ''))}")
+        if reply.status not in _TEMPORARY_FAULTS:
+            raise refusal
+        after = reply.headers.get("Retry-After", "")
+        return TryAgain(refusal, int(after) if re.fullmatch("[0-9]{1,6}", after) else 0)
+
+    def _open(self, pool: Any, path: str, headers: dict[str, str], seconds: float) -> Any:
+        url = self._configuration.host.rstrip("/") + path
+        with logged_request("GET", url) as logged:
+            reply = pool.request("GET", url, headers=headers, timeout=seconds, retries=False, preload_content=False)
+            logged.status = reply.status
+        return reply
 
     def _headers(self) -> dict[str, str]:
         """Asked for each request, since the client renews a token that has run out."""
@@ -190,7 +198,9 @@ def _refusal(status: int, body: bytes, credential: str) -> str:
         said = ""
     if secret := credential.rpartition(" ")[2]:
         said = said.replace(secret, "...")
-    cause = _CAUSES.get(status, "Run again later." if status in _PASSING else "Check the address and any proxy.")
+    cause = _CAUSES.get(
+        status, "Run again later." if status in _TEMPORARY_FAULTS else "Check the address and any proxy."
+    )
     return f"HTTP {status}{f' ({one_line(said)[:300]})' if said else ''}. {cause}"
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import httpx
 
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.http import Limits, asked_wait, new_client, read_within
+from gitopsgen.network.http import Limits, asked_wait, new_client, read_within
+from gitopsgen.network.request_log import logged_request
+from gitopsgen.network.retry import LONGEST_WAIT, pause
 
 MOST_BYTES = Limits.reply_bytes
 # The body is decoded already, and a redirect would take credentials to another host.
@@ -15,7 +17,7 @@ _WITHHELD = ("content-encoding", "content-length", "location")
 
 
 class NoAnswerError(Exception):
-    """A passing fault, for the SDK to retry."""
+    """A temporary fault, after which the request may be repeated."""
 
 
 class Received(NamedTuple):
@@ -38,7 +40,11 @@ class Transport:
         seconds, where = min(seconds or self._seconds, self._seconds), url.partition("?")[0]
         deadline = time.monotonic() + seconds
         try:
-            with self._client(url).stream(method, url, headers=dict(headers), content=body, timeout=seconds) as reply:
+            with (
+                logged_request(method, url) as logged,
+                self._client(url).stream(method, url, headers=dict(headers), content=body, timeout=seconds) as reply,
+            ):
+                logged.status = reply.status_code
                 content = read_within(reply, MOST_BYTES, deadline, lambda cause: DiscoveryError(f"{where}: {cause}"))
         except (httpx.LocalProtocolError, UnicodeError):
             # These errors quote the header.
@@ -47,11 +53,11 @@ class Transport:
             if "CERTIFICATE_VERIFY_FAILED" in str(cause):
                 raise DiscoveryError(f'{where}: {cause}. If a private CA signed it, give "caBundle".') from None
             raise NoAnswerError(f"{where}: no answer: {str(cause).rstrip('.') or type(cause).__name__}") from None
-        # The SDKs try again by themselves, but do not look at Retry-After.
+        # The SDKs repeat their requests for credentials by themselves, but do not look at Retry-After.
         if reply.status_code in (429, 503) and (wait := asked_wait(reply.headers)):
-            if wait > Limits.longest_wait:
+            if wait > LONGEST_WAIT:
                 raise DiscoveryError(f"{where}: the rate limit is used up. Run again in {wait:,.0f} seconds.")
-            time.sleep(wait)
+            pause(wait)
         kept = {name: value for name, value in reply.headers.items() if name not in _WITHHELD}
         return Received(reply.status_code, kept, content)
 

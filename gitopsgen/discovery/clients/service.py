@@ -18,11 +18,10 @@ from gitopsgen.model.spec.inputs import Saved
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
 if TYPE_CHECKING:
-    from gitopsgen.http import Api, Response
+    from gitopsgen.network.http import Api, Response
 
 Shape = TypeVar("Shape")
 
-TRIES = 4
 MOST_PAGES = 10_000
 
 _LIKELY_CAUSES = {
@@ -72,7 +71,7 @@ def connect(
     permission: str = "",
 ) -> Iterator[Service]:
     """`secrets` are blanked in every message. `permission` is what the vendor calls the right that we need."""
-    from gitopsgen.http import Api, Limits
+    from gitopsgen.network.http import Api, Limits
 
     with Api(
         options.url or usual_url,
@@ -81,7 +80,7 @@ def connect(
         secrets=secrets,
         ca_bundle=ca_bundle(options, context),
         insecure=options.insecure_skip_verify,
-        limits=Limits(seconds=options.timeout_seconds, tries=TRIES),
+        limits=Limits(seconds=options.timeout_seconds),
     ) as api:
         yield Service(api, permission)
 

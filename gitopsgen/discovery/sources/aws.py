@@ -12,7 +12,6 @@ from pydantic.alias_generators import to_pascal
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.clients.service import (
-    TRIES,
     Page,
     Wire,
     by_id,
@@ -28,6 +27,7 @@ from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.spec.sources.aws import AwsSource
+from gitopsgen.network.retry import TryAgain, with_retries
 
 if TYPE_CHECKING:
     from gitopsgen.discovery.clients.sdk_transport import Transport
@@ -127,15 +127,22 @@ def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
 
     where, keys = f"{_CALL} in {region}", dict[str, str]()
 
+    def attempt(token: str | None) -> Any:
+        try:
+            # No ids: one that EC2 has forgotten can fail its whole batch, and ids cannot go with MaxResults.
+            return client.describe_instance_topology(MaxResults=100, **({"NextToken": token} if token else {}))
+        except (ClientError, HTTPClientError) as error:
+            if isinstance(error, HTTPClientError) or _is_temporary(error.response):
+                return TryAgain(error)
+            raise
+
     def fetch(token: str | None) -> tuple[_Reply, str | None]:
-        # No ids: one that EC2 has forgotten can fail its whole batch, and ids cannot go with MaxResults.
-        body = client.describe_instance_topology(MaxResults=100, **({"NextToken": token} if token else {}))
-        reply = parse(_Reply, Page(where, body))
+        reply = parse(_Reply, Page(where, with_retries(partial(attempt, token))))
         return reply, reply.next_token
 
     try:
         keys = _keys(session)
-        config = Config(retries={"mode": "standard", "total_max_attempts": TRIES})
+        config = Config(retries={"mode": "standard", "total_max_attempts": 1})
         with closing(session.client("ec2", region, endpoint_url=options.url, config=config, **keys)) as client:
             return paged(fetch, where)
     except ClientError as error:
@@ -147,6 +154,16 @@ def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
     except (OSError, ValueError) as error:
         cause = f"cannot use the URL or the credentials: {error}"
     raise DiscoveryError(one_line(f"{where}: {cause}"))
+
+
+def _is_temporary(refusal: Any) -> bool:
+    """Throttling can come with status 400, so its code counts too."""
+    code, status = refusal.get("Error", {}).get("Code") or "", refusal["ResponseMetadata"]["HTTPStatusCode"]
+    return (
+        status in (408, 429, 500, 502, 503, 504)
+        or "Throttl" in code
+        or code.startswith(("RequestLimit", "RequestTimeout"))
+    )
 
 
 def _keys(session: Any) -> dict[str, str]:

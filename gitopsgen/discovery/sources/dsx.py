@@ -119,7 +119,7 @@ def _fetch(service: Service, path: str, query: dict[str, str], token: str | None
 def _token(options: DsxSource, context: Context) -> str:
     if options.auth != "oauth2":
         return secret(options.token_env) if options.auth == "token" else ""
-    from gitopsgen.http import Form
+    from gitopsgen.network.http import Form
 
     password = secret(options.client_secret_env)
     basic = b64encode(f"{quote_plus(options.client_id or '')}:{quote_plus(password)}".encode()).decode()

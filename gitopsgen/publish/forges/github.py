@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from gitopsgen.errors import PublishError
-from gitopsgen.http import PASSING_FAULTS, Api, Limits, Response
+from gitopsgen.network.http import TEMPORARY_FAULTS, Api, Limits, Response
 from gitopsgen.publish.forges import PullRequest
 
 _LONGEST_TITLE = 255
@@ -23,7 +23,7 @@ _ADVICE = {
 class GitHub:
     API_URL = re.compile(r"^https://api\.(github|[\w-]+\.ghe)\.com/?$|/api/v3/?$")
     PAGE_SIZE = {"per_page": "100"}
-    RETRY_STATUSES = PASSING_FAULTS
+    RETRY_STATUSES = TEMPORARY_FAULTS
 
     def __init__(self, api_url: str, repository: str, token: str, ca_bundle: str | None) -> None:
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/json"}
@@ -48,7 +48,7 @@ class GitHub:
 
     def create_pull_request(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         fields = {"head": branch, "base": base, "title": title[:_LONGEST_TITLE], "body": body}
-        response = self._api.request("POST", f"{self._path}/pulls", body=fields, passing=self.RETRY_STATUSES)
+        response = self._api.request("POST", f"{self._path}/pulls", body=fields, retry_on=self.RETRY_STATUSES)
         # Another run, or a try of ours whose answer was lost, may have made it.
         if response.status in (409, 422) and (pull := self.find_pull_request(branch)):
             return pull

@@ -13,7 +13,8 @@ NODES = [f"n{number}" for number in range(1, 6)]
 @pytest.fixture
 def server(fleet, monkeypatch):
     monkeypatch.setattr(kube_api, "PAGE_SIZE", 2)
-    monkeypatch.setattr(kube_api, "PAUSES", (0, 0))
+    monkeypatch.setattr(kube_api, "TRIES", 3)
+    monkeypatch.setattr(kube_api, "FIRST_WAIT", 0)
     with ApiServer() as server:
         server.lists["/api/v1/nodes"] = [node(name) for name in NODES]
         fleet.put("kubeconfig", kubeconfig(server.url))

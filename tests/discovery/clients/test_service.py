@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import pytest
 
-from gitopsgen.discovery.clients import service
 from gitopsgen.model.spec.sources.service import ServiceOptions
+from gitopsgen.network.retry import TRIES
 from tests.support.services import SECRET, Answer, declare
 from tests.support.services.lambda_cloud import Lambda, LambdaExchange
 from tests.support.tls import self_signed
@@ -182,7 +182,7 @@ def test_a_secret_in_the_declaration_is_refused_and_not_shown(fleet, start, type
     ],
 )
 def test_an_error_names_the_source_the_call_and_the_likely_cause(fleet, start, answer, cause):
-    stand_in = start(*[answer] * service.TRIES)
+    stand_in = start(*[answer] * TRIES)
     said = refusal(fleet)
     assert f"source lambda: {stand_in.url}{CALL}: " in said
     assert cause in said

@@ -93,7 +93,7 @@ def test_a_user_who_may_only_list_is_told_once_and_polls(tmp_path):
 
 
 def test_an_outage_is_told_once_and_tried_ever_more_slowly(tmp_path, monkeypatch):
-    monkeypatch.setattr(kube_api, "PAUSES", ())
+    monkeypatch.setattr(kube_api, "TRIES", 1)
     followed = Followed(tmp_path, *[(503, {"message": TOKEN})] * 7, listing("1", "n1"), stream())
     assert (followed.pauses, followed.changes) == ([2, 4, 8, 16, 32, 60, 60, 1], 1)
     assert [("HTTP 503" in line, TOKEN in line) for line in followed.said] == [(True, False)]

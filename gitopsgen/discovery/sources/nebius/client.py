@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import ssl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,12 +19,14 @@ from nebius.base.options import INSECURE
 from nebius.base.resolver import Constant
 from nebius.sdk import SDK
 
-from gitopsgen.discovery.clients.service import TRIES, Page, ca_bundle, likely_cause
+from gitopsgen.discovery.clients.service import Page, ca_bundle, likely_cause
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
-from gitopsgen.http import Limits
 from gitopsgen.model.spec.sources.nebius import NebiusSource
+from gitopsgen.network.http import Limits
+from gitopsgen.network.request_log import logged_request
+from gitopsgen.network.retry import TryAgain, with_retries
 
 REPLY_BYTES = Limits().reply_bytes
 _TOKEN = "NEBIUS_IAM_TOKEN"
@@ -56,29 +57,33 @@ class Client:
     seconds: float
 
     def list_instances(self, project: str, token: str | None) -> Page:
-        name, tried = f"InstanceService/List of {project}", 0
-        while True:
-            tried += 1
+        name = f"InstanceService/List of {project}"
+        request = ListInstancesRequest(parent_id=project, page_size=200, page_token=token)
+        return with_retries(lambda: self._try(request, name))
+
+    def _try(self, request: ListInstancesRequest, name: str) -> Page | TryAgain[Page]:
+        # Left alone, the SDK retries with no pause, and waits 15 minutes for credentials.
+        limits: dict[str, Any] = dict.fromkeys(("timeout", "per_retry_timeout", "auth_timeout"), self.seconds)
+        with logged_request("gRPC", name) as logged:
             try:
-                return Page(name, self._once(ListInstancesRequest(parent_id=project, page_size=200, page_token=token)))
+                call = self.instances.list(request, retries=1, **limits)
+                call.wait_for_ready = False  # Or a refused connection or certificate would only show as a timeout.
+                reply = call.wait()
+                logged.status = "OK"
+                return Page(name, json.loads(reply.to_json()))
             except RequestError as error:
-                said, code = " ".join((error.status.message or "").split()), error.status.code.name
+                logged.status = code = error.status.code.name
+                said = " ".join((error.status.message or "").split())
                 if "larger than max" in said:
                     raise DiscoveryError(f"{name}: the reply is over the limit of {REPLY_BYTES:,} bytes") from None
-                if tried >= TRIES or not (error.status.is_retriable(deadline_retriable=True) or code == "INTERNAL"):
-                    said = said.replace(_token(), "***") if _token() else said
-                    raise DiscoveryError(one_line(f"{name}: {code}: {said[:300]}. {_advice(code)}".strip())) from None
+                said = said.replace(_token(), "***") if _token() else said
+                failure = DiscoveryError(one_line(f"{name}: {code}: {said[:300]}. {_advice(code)}".strip()))
+                if error.status.is_retriable(deadline_retriable=True) or code == "INTERNAL":
+                    return TryAgain(failure)
+                raise failure from None
             except Exception as error:  # Each kind of credentials fails in its own way, and may quote a key.
                 cause = f"the credentials or the reply are not usable ({type(error).__name__})"
                 raise DiscoveryError(f"{name}: {cause}. {_SIGN_IN}") from None
-            time.sleep(2.0 ** (tried - 1))
-
-    def _once(self, request: ListInstancesRequest) -> Any:
-        # Left alone, the SDK retries with no pause, and waits 15 minutes for credentials.
-        seconds = self.seconds
-        call = self.instances.list(request, retries=1, timeout=seconds, per_retry_timeout=seconds, auth_timeout=seconds)
-        call.wait_for_ready = False  # Or a refused connection or certificate would only show as a timeout.
-        return json.loads(call.wait().to_json())
 
 
 @contextmanager

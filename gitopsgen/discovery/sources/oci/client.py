@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from gitopsgen.discovery.clients.service import TRIES, ca_bundle, sdk
+from gitopsgen.discovery.clients.service import ca_bundle, sdk
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.http import Api, Limits
 from gitopsgen.model.spec.sources.oci import OciSource
+from gitopsgen.network.http import Api, Limits
 
 _VARIABLES = {
     "tenancy": "OCI_CLI_TENANCY",
@@ -60,7 +60,7 @@ def signed_api(account: Account, region: str, options: OciSource, context: Conte
         secrets=[account.signer.api_key],
         ca_bundle=ca_bundle(options, context),
         insecure=options.insecure_skip_verify,
-        limits=Limits(seconds=options.timeout_seconds, tries=TRIES),
+        limits=Limits(seconds=options.timeout_seconds),
     )
 
 

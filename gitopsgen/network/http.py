@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from itertools import count
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote
 
@@ -14,19 +15,20 @@ import httpx
 
 from gitopsgen.errors import GitopsgenError
 from gitopsgen.formats.text import one_line
+from gitopsgen.network.request_log import logged_request
+from gitopsgen.network.retry import TRIES, TryAgain, with_retries
 
-PASSING_FAULTS = frozenset({408, 500, 502, 503, 504})
+TEMPORARY_FAULTS = frozenset({408, 500, 502, 503, 504})
 _MOST_REDIRECTS = 5
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 60
-    """For one try of one request."""
-    tries: int = 4
-    longest_wait: float = 120
+    """The time for one try of one request."""
+    tries: int = TRIES
     rate_limit_wait: float = 1
-    """After a rate limit that names no time. It doubles with each further one."""
+    """The wait after a rate limit that names no time. It doubles with each further one."""
     reply_bytes: int = 64 << 20
     pages: int = 1000
 
@@ -49,7 +51,7 @@ class Form(dict[str, str]):
 
 
 class Api:
-    """One server. Failures are raised as `error`, with `secrets` blanked. Paths are appended to `url`."""
+    """One server. Failures are raised as `error`, with `secrets` hidden. Paths are appended to `url`."""
 
     def __init__(
         self,
@@ -62,11 +64,10 @@ class Api:
         ca_bundle: str | None = None,
         insecure: bool = False,
         limits: Limits | None = None,
-        sleep: Callable[[float], None] | None = None,
     ) -> None:
         self.url = url.rstrip("/")
         self._error, self._secrets = error, _spellings(secrets)
-        self._limits, self._sleep = limits or Limits(), sleep or time.sleep
+        self._limits = limits or Limits()
         self._origin = _origin(self.url)
         if self._origin is None:
             raise error("the API's URL must be like https://HOST/PATH, with no user name or password in it")
@@ -96,34 +97,40 @@ class Api:
         query: Mapping[str, str] | None = None,
         body: object = None,
         repeatable: bool = True,
-        passing: Collection[int] = PASSING_FAULTS,
+        retry_on: Collection[int] = TEMPORARY_FAULTS,
     ) -> Response:
-        """Any status is returned, a `passing` one after the last try.
+        """Any status is returned, but one in `retry_on` only after the last try.
 
         A request that is not `repeatable` is sent again only if it surely had no effect.
         """
-        return self._follow(method, str(httpx.URL(self.url + path, params=query)), body, repeatable, passing)
+        url = str(httpx.URL(self.url + path, params=query))
+        for _ in range(_MOST_REDIRECTS):
+            response = self._retried(method, url, body, repeatable, retry_on)
+            if not (httpx.codes.is_redirect(response.status) and "location" in response.headers):
+                return response
+            url = self._redirect_target(response, response.headers["location"])
+        raise self.failure(url, "it redirects in a circle. Check the API's URL.")
 
     def pages(
-        self, path: str, query: Mapping[str, str] | None = None, passing: Collection[int] = PASSING_FAULTS
+        self, path: str, query: Mapping[str, str] | None = None, retry_on: Collection[int] = TEMPORARY_FAULTS
     ) -> Iterator[Response]:
         """Follows Link headers, as far as the caller reads.
 
         Only a link's query is used: behind a proxy, a server calls itself by another address than the one we reach.
         """
-        response = self.request("GET", path, query=query, passing=passing)
+        response = self.request("GET", path, query=query, retry_on=retry_on)
         for _ in range(self._limits.pages):
             yield response
             if not response.next_page:
                 return
             following = dict(parse_qsl(response.next_page.partition("?")[2]))
-            response = self.request("GET", path, query=following, passing=passing)
+            response = self.request("GET", path, query=following, retry_on=retry_on)
         raise self.failure(response.url, f"the list has over {self._limits.pages:,} pages")
 
     def json(self, response: Response, advice: str = "") -> Any:
         """The body of a reply that must have succeeded."""
         if not response.ok:
-            said = " ".join(self._blanked(response.content.decode(errors="replace")).split())[:300]
+            said = " ".join(self._without_secrets(response.content.decode(errors="replace")).split())[:300]
             status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}".strip()
             raise self.failure(response.url, f"{status}{f': {said}' if said else ''}. {advice}".strip())
         try:
@@ -132,58 +139,51 @@ class Api:
             raise self.failure(response.url, "the reply is not JSON. Check the API's URL.") from None
 
     def failure(self, url: str, cause: str) -> GitopsgenError:
-        return self._error(one_line(self._blanked(f"{url.partition('?')[0]}: {cause}")))
+        return self._error(one_line(self._without_secrets(f"{url.partition('?')[0]}: {cause}")))
 
-    def _blanked(self, text: str) -> str:
+    def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return text
 
-    def _follow(self, method: str, url: str, body: object, repeatable: bool, passing: Collection[int]) -> Response:
-        for _ in range(_MOST_REDIRECTS):
-            response = self._retried(method, url, body, repeatable, passing)
-            if not (httpx.codes.is_redirect(response.status) and "location" in response.headers):
-                return response
-            url = self._same_server(response, response.headers["location"])
-        raise self.failure(url, "it redirects in a circle. Check the API's URL.")
-
-    def _same_server(self, response: Response, link: str) -> str:
+    def _redirect_target(self, response: Response, link: str) -> str:
         with suppress(httpx.InvalidURL, ValueError):
             if _origin(url := str(httpx.URL(response.url).join(link))) == self._origin:
                 return url
         cause = f"it points to {link.partition('?')[0]}, another server, which gets no credentials from us"
         raise self.failure(response.url, f"{cause}. If the API is there, give that URL.")
 
-    def _retried(self, method: str, url: str, body: object, repeatable: bool, passing: Collection[int]) -> Response:
-        tried, unstated_wait = 0, self._limits.rate_limit_wait
-        while True:
-            tried += 1
-            is_last, wait = tried >= self._limits.tries, 2.0 ** (tried - 1)
+    def _retried(self, method: str, url: str, body: object, repeatable: bool, retry_on: Collection[int]) -> Response:
+        unstated_waits = (self._limits.rate_limit_wait * 2**doublings for doublings in count())
+
+        def attempt() -> Response | TryAgain[Response]:
             try:
                 response = self._once(method, url, body)
             except httpx.HTTPError as cause:
                 if "CERTIFICATE_VERIFY_FAILED" in str(cause):
                     raise self.failure(url, f"{cause}. If a private CA signed it, give that CA's bundle.") from None
-                if is_last or not (repeatable or isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout)):
-                    said = str(cause).rstrip(".") or type(cause).__name__
-                    raise self.failure(url, f"no answer: {said}. Check the server, and run again.") from None
-            else:
-                asked, is_limited = asked_wait(response.headers), _is_rate_limited(response)
-                if is_limited and asked is None:
-                    wait, unstated_wait = max(wait, unstated_wait), 2 * unstated_wait
-                wait = max(wait, asked or 0)
-                gives_up = is_last or wait > self._limits.longest_wait
-                if is_limited and gives_up:
-                    when = f"in {asked:,.0f} seconds" if asked else "later"
-                    raise self.failure(url, f"the rate limit is used up. Run again {when}.")
-                if gives_up or not (is_limited or (repeatable and response.status in passing)):
-                    return response
-            self._sleep(wait)
+                said = str(cause).rstrip(".") or type(cause).__name__
+                failure = self.failure(url, f"no answer: {said}. Check the server, and run again.")
+                if repeatable or isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
+                    return TryAgain(failure)
+                raise failure from None
+            asked = asked_wait(response.headers)
+            if _is_rate_limited(response):
+                when = f"in {asked:,.0f} seconds" if asked else "later"
+                failure = self.failure(url, f"the rate limit is used up. Run again {when}.")
+                return TryAgain(failure, next(unstated_waits) if asked is None else asked)
+            return TryAgain(response, asked or 0) if repeatable and response.status in retry_on else response
+
+        return with_retries(attempt, self._limits.tries)
 
     def _once(self, method: str, url: str, body: object) -> Response:
         deadline = time.monotonic() + self._limits.seconds
         form = body if isinstance(body, Form) else None
-        with self._client.stream(method, url, data=form, json=body if form is None else None) as reply:
+        with (
+            logged_request(method, self._without_secrets(url)) as logged,
+            self._client.stream(method, url, data=form, json=body if form is None else None) as reply,
+        ):
+            logged.status = reply.status_code
             content = read_within(reply, self._limits.reply_bytes, deadline, lambda cause: self.failure(url, cause))
         return Response(url, reply.status_code, reply.headers, content, reply.links.get("next", {}).get("url"))
 

@@ -1,11 +1,12 @@
 import gzip
 import time
 from email.utils import formatdate
+from unittest.mock import patch
 
 import pytest
 
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.http import Api, Limits
+from gitopsgen.network.http import Api, Limits
 from tests.support.github import Loopback
 from tests.support.tls import self_signed
 
@@ -16,12 +17,13 @@ def ask(*answers, waits=None, limits=None, **options):
     left, waits = list(answers), [] if waits is None else waits
     with (
         Loopback(lambda request: left.pop(0)) as server,
-        Api(server.url, DiscoveryError, secrets=["hush"], limits=limits, sleep=waits.append) as api,
+        Api(server.url, DiscoveryError, secrets=["hush"], limits=limits) as api,
+        patch("gitopsgen.network.retry.pause", waits.append),
     ):
         return api.json(api.request("POST", "/items", **options))
 
 
-def test_passing_faults_are_retried_with_growing_waits():
+def test_temporary_faults_are_retried_with_growing_waits():
     waits = []
     assert ask((502, b"", {}), None, (503, b"", {"Retry-After": "soon"}), OK, waits=waits) == {"fine": True}
     assert waits == [1, 2, 4]
