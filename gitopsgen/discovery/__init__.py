@@ -3,6 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context, Inventory
@@ -14,29 +15,10 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
+from gitopsgen.model.spec.sources import SOURCES
 from gitopsgen.model.spec.sources.base import SourceOptions
 from gitopsgen.model.spec.sources.service import ServiceOptions
 from gitopsgen.model.topology import Topology
-
-# Each module has `read(options, context) -> Answer`, and loads only when a declaration names it.
-SOURCES = {
-    "infiniband": "infiniband",
-    "model": "model",
-    "slurm": "slurm",
-    "nodeLabels": "node_labels",
-    "nvidiaSmi": "nvidia_smi",
-    "aws": "aws",
-    "gcp": "gcp",
-    "oci": "oci",
-    "nebius": "nebius",
-    "nscale": "nscale",
-    "lambda": "lambda_cloud",
-    "dsx": "dsx",
-    "netq": "netq",
-    "ufm": "ufm",
-    "netbox": "netbox",
-    "lldp": "lldp",
-}
 
 
 def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
@@ -50,6 +32,11 @@ def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Obse
     """What one source says, in place of the declared ones. It asks no live inventory."""
     listed = getattr(cluster.spec.inventory, "nodes", None)
     return _observe(Context(cluster, folder, "", Inventory(listed)), (source,), Topology.from_lock(Lock()))
+
+
+def source_module(source: str) -> ModuleType:
+    """The module with the source's `read`. It loads only now, since most runs use one or two sources."""
+    return import_module(f"{__name__}.sources.{SOURCES[source].__module__.rpartition('.')[2]}")
 
 
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
@@ -80,7 +67,7 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
 
 def _ask(options: SourceOptions, context: Context, where: str) -> Answer:
     try:
-        answer: Answer = import_module(f"{__name__}.sources.{SOURCES[options.source]}").read(options, context)
+        answer: Answer = source_module(options.source).read(options, context)
     except DiscoveryError as error:
         if options.file:
             raise  # It names the file already.

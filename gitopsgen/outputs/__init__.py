@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import NamedTuple
 
+from pydantic.alias_generators import to_snake
+
 from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
@@ -15,19 +17,6 @@ from gitopsgen.outputs.coverage import coverage_findings
 from gitopsgen.outputs.host_names import host_name_problems
 from gitopsgen.outputs.parts import Part
 from gitopsgen.outputs.templates import Templates
-
-# Each module has `render(options, context)`, which yields parts. Assembly derives `argocd` from those.
-OUTPUTS = {
-    "nfd": "nfd",
-    "nodeLabels": "node_labels",
-    "slurm": "slurm",
-    "slinky": "slinky",
-    "kwok": "kwok",
-    "kueue": "kueue",
-    "kai": "kai",
-    "volcano": "volcano",
-    "graph": "graph",
-}
 
 
 class Rendered(NamedTuple):
@@ -46,8 +35,9 @@ def render(
     parts: list[Part] = []
     findings: list[Finding] = []
     for key, options in cluster.spec.outputs.declared.items():
+        # An output's module has the name of its field in `Outputs`. Assembly derives `argocd` from the others' parts.
         if key != "argocd":
-            own = list(import_module(f"{__name__}.{OUTPUTS[key]}").render(options, context))
+            own = list(import_module(f"{__name__}.{to_snake(key)}").render(options, context))
             findings += coverage_findings(key, own, context)
             parts += own
     return Rendered(assemble(parts, context), tuple(findings))

@@ -2,8 +2,8 @@ import re
 
 from gitopsgen.declaration import parse_cluster
 from gitopsgen.declaration.reference import declaration_reference
-from gitopsgen.discovery import SOURCES
 from gitopsgen.model.spec.outputs import Outputs
+from gitopsgen.model.spec.sources import SOURCES
 from tests.support.shared import PROJECT
 
 PAGE = (PROJECT / "docs/declaration.md").read_text()

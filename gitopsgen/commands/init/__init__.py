@@ -1,25 +1,26 @@
 """A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
+import logging
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from gitopsgen.commands.init.pin import PIN, Pin, extras_for, given_pin, has_extra, installed_pin
+from gitopsgen.commands.init.pin import PIN, Pin, given_pin, has_extra, installed_pin
 from gitopsgen.commands.init.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
 from gitopsgen.commands.init.workflows import workflow_files
 from gitopsgen.declaration import cluster_names, parse_cluster
-from gitopsgen.discovery import SOURCES
+from gitopsgen.discovery import source_module
 from gitopsgen.discovery.clients.kube_objects import Node, parse_saved
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.git_url import GitUrl, is_repo_url
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
-from gitopsgen.model.spec.sources.label_presets import PRESETS
+from gitopsgen.model.spec.sources import SOURCES
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.publish.git.repository import Repository
 from gitopsgen.publish.work_tree import WorkTree
+
+_log = logging.getLogger(__name__)
 
 BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
@@ -44,7 +45,7 @@ class Scaffold:
         paths, name, pin = self.paths, self.paths.name, self._pin
         files = {paths.declaration: declaration} | {f"{paths.folder}/{base}": text for base, text in inputs.items()}
         cluster = parse_cluster(declaration, name)
-        extras = extras_for(cluster)
+        extras = tuple(sorted({source.extra for source in cluster.spec.discovery if source.extra and not source.file}))
         if not cluster_names(self.work):
             pin = pin or installed_pin()
             pin = pin and pin._replace(extras=extras)
@@ -89,8 +90,8 @@ def init_cluster(
     scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
     inputs: dict[str, str] = {}
     replies = list(dict.fromkeys(_add_input(file, inputs, scaffold) for file in files))
-    if source == "model" and not files:
-        replies, inputs = ["model.yaml"], {"model.yaml": scaffold.templates.render("init/model.yaml.j2")}
+    if not files and (example := SOURCES[source].example_file):
+        replies, inputs = [example], {example: scaffold.templates.render(f"init/{example}.j2")}
     reply = replies[0] if len(replies) == 1 else None
     inventory, listed = None, []
     if node_list:
@@ -117,16 +118,8 @@ def init_cluster(
 
 def _slurm_plugin(source: str, replies: Iterable[str], nodes: Sequence[Node]) -> str:
     """Blocks for a source that shows no switch, since a tree would then place no node."""
-    kinds = {"block"} if source == "nvidiaSmi" else set[str]()
-    if source == "nodeLabels":
-        labels = {key for node in nodes for key in node.labels}
-        kinds |= {"block" for keys in PRESETS.values() if keys.domain in labels}
-        kinds |= {"tree" for keys in PRESETS.values() if labels.intersection(keys.tiers + keys.other_tiers)}
-    for reply in replies if source == "slurm" else ():
-        # `plan` says what is wrong with a file, and where.
-        with suppress(InputError):
-            kinds |= {topology.kind for topology in slurm_topology.parse(reply, source)}
-    return "topology/block" if "block" in kinds and "tree" not in kinds else "topology/tree"
+    shows_only_domains = getattr(source_module(source), "shows_only_domains", None)
+    return "topology/block" if shows_only_domains and shows_only_domains(replies, nodes) else "topology/tree"
 
 
 def _stack_step(stack: StackProposal, paths: Layout) -> str:
@@ -162,6 +155,7 @@ def _add_input(file: Path, inputs: dict[str, str], scaffold: Scaffold) -> str:
     """Its name among `inputs`. They lie beside the declaration, so that a fresh clone has them."""
     work, paths = scaffold.work, scaffold.paths
     beside = work.root / paths.folder / file
+    _log.info("reading %s", file)
     text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
     path = f"{paths.folder}/{file.name}"
     is_ours = path in (paths.declaration, paths.lock, paths.rendered)

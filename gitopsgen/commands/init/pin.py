@@ -9,12 +9,10 @@ from urllib.parse import unquote
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats.git_url import GitUrl
-from gitopsgen.model.cluster import Cluster
 from gitopsgen.publish.git.repository import Repository
 
 PIN = "requirements-gitopsgen.txt"
 
-_WITH_SDK = {"aws", "gcp", "oci", "nebius"}
 _PLAIN = re.compile(r"[\w.:\[\]-]+/[\w./~%+-]+")
 _REF = re.compile(r"\w[\w./+-]*")
 
@@ -30,11 +28,6 @@ class Pin(NamedTuple):
     def requirement(self) -> str:
         extras = f"[{','.join(self.extras)}]" if self.extras else ""
         return f"gitopsgen{extras} @ git+{self.url}@{self.ref}"
-
-
-def extras_for(cluster: Cluster) -> tuple[str, ...]:
-    """Those that its live sources need. Each has its source's name."""
-    return tuple(sorted({source.source for source in cluster.spec.discovery if not source.file} & _WITH_SDK))
 
 
 def has_extra(requirements: str, extra: str) -> bool:

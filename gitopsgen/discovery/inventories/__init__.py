@@ -1,4 +1,4 @@
-"""Which nodes exist."""
+"""Which nodes exist. A live inventory is the module of its name, with `read(options, context) -> Inventory`."""
 
 from importlib import import_module
 
@@ -7,12 +7,6 @@ from gitopsgen.discovery.inventories.instance_ids import with_instances
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.spec.inventories import DiscoveredInventory, InstanceOptions, ListInventory
 
-# Each module has `read(options, context) -> Inventory`.
-LIVE_INVENTORIES = {
-    "kubernetes": "kubernetes",
-    "slurm": "slurm",
-}
-
 
 def read_inventory(context: Context) -> Inventory:
     options = context.cluster.spec.inventory
@@ -20,7 +14,7 @@ def read_inventory(context: Context) -> Inventory:
         return Inventory()
     if isinstance(options, ListInventory):
         return with_instances(Inventory(options.nodes), options, context)
-    inventory: Inventory = import_module(f"{__package__}.{LIVE_INVENTORIES[options.source]}").read(options, context)
+    inventory: Inventory = import_module(f"{__package__}.{options.source}").read(options, context)
     if not inventory.nodes and not options.elastic.declared:
         raise DiscoveryError(
             f"{context.cluster.where('inventory')}: the {options.source} inventory lists no node. Nothing was changed; "

@@ -29,6 +29,12 @@ def read(options: NodeLabelsSource, context: Context) -> Answer:
     return Answer(sightings, findings=list(_findings(sightings, lacking, keys)), optional_tiers=keys.optional_below)
 
 
+def shows_only_domains(_replies: object, nodes: Sequence[Node]) -> bool:
+    labels = {key for node in nodes for key in node.labels}
+    has_tiers = any(labels.intersection(keys.tiers + keys.other_tiers) for keys in PRESETS.values())
+    return not has_tiers and any(keys.domain in labels for keys in PRESETS.values())
+
+
 def _nodes(options: NodeLabelsSource, context: Context) -> list[Node]:
     if context.inventory.existing is not None and not (options.file or options.kubeconfig or options.context):
         return list(context.inventory.kube_nodes.values())

@@ -68,6 +68,10 @@ def read(options: NvidiaSmiSource, context: Context) -> Answer:
     return answer
 
 
+def shows_only_domains(_replies: object, _nodes: object) -> bool:
+    return True
+
+
 def _outputs(options: NvidiaSmiSource, context: Context) -> dict[str, list[Line]]:
     files = dict.fromkeys(file for pattern in options.file for file in _matches(pattern, context))
     outputs: defaultdict[str, list[Line]] = defaultdict(list)

@@ -1,6 +1,8 @@
 """Source `slurm`: a site's own topology. Switches give the fabric, and blocks the domains."""
 
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -48,6 +50,14 @@ def read(options: SlurmSource, context: Context) -> Answer:
         else:
             _add_cables(answer, placed)
     return answer
+
+
+def shows_only_domains(replies: Iterable[str], _nodes: object) -> bool:
+    kinds = set[str]()
+    for reply in replies:
+        with suppress(InputError):  # `plan` says what is wrong with a file, and where.
+            kinds |= {topology.kind for topology in slurm_topology.parse(reply, "slurm")}
+    return "block" in kinds and "tree" not in kinds
 
 
 def _without(topology: SlurmTopology, patterns: tuple[str, ...]) -> SlurmTopology:

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gitopsgen.cli import main
-from gitopsgen.discovery import SOURCES
+from gitopsgen.model.spec.sources import SOURCES
 from tests.support.fabric import fat_tree
 
 # For each source: a reply that places 8 nodes, and the program that prints it.

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from gitopsgen.discovery import SOURCES
+from gitopsgen.model.spec.sources import SOURCES
+from gitopsgen.model.spec.sources.service import ServiceOptions
 from tests.support.fabric import partition
 from tests.support.services import HOSTS, SECRET, WRONG_SECRET, declare, stand_ins
 
 EVERY = stand_ins()
-CALL_NO_SERVICE = {"infiniband", "model", "slurm", "nvidiaSmi", "lldp"}
 SDKS = {"aws": "boto3", "gcp": "google.auth", "oci": "oci", "nebius": "nebius"}
 every_service = pytest.mark.parametrize("kind", EVERY, ids=lambda kind: kind.__name__)
 
@@ -55,7 +55,8 @@ def refusal(fleet, kind):
 
 
 def test_every_source_that_calls_a_service_is_in_the_table():
-    assert {kind.source for kind in EVERY} == SOURCES.keys() - CALL_NO_SERVICE
+    services = {name for name, options in SOURCES.items() if issubclass(options, ServiceOptions)}
+    assert {kind.source for kind in EVERY} == services | {"nodeLabels"}
 
 
 @every_service
@@ -124,4 +125,4 @@ def test_a_missing_sdk_gives_the_install_command(fleet, kind, start, monkeypatch
     sdk = SDKS[kind.source]
     for module in [sdk, *(name for name in sys.modules if name.startswith(f"{sdk}."))]:
         monkeypatch.setitem(sys.modules, module, None)
-    assert f"pip install '.[{kind.source}]'" in refusal(fleet, kind)
+    assert f"pip install '.[{SOURCES[kind.source].extra}]'" in refusal(fleet, kind)

@@ -1,42 +1,37 @@
 """Every source that a declaration may name."""
 
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Union, get_args
 
 from pydantic import Field
 
-from gitopsgen.model.spec.sources.aws import AwsSource
-from gitopsgen.model.spec.sources.dsx import DsxSource
-from gitopsgen.model.spec.sources.gcp import GcpSource
-from gitopsgen.model.spec.sources.infiniband import InfinibandSource
-from gitopsgen.model.spec.sources.lambda_cloud import LambdaSource
-from gitopsgen.model.spec.sources.lldp import LldpSource
-from gitopsgen.model.spec.sources.model import ModelSource
-from gitopsgen.model.spec.sources.nebius import NebiusSource
-from gitopsgen.model.spec.sources.netbox import NetboxSource
-from gitopsgen.model.spec.sources.netq import NetqSource
-from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
-from gitopsgen.model.spec.sources.nscale import NscaleSource
-from gitopsgen.model.spec.sources.nvidia_smi import NvidiaSmiSource
-from gitopsgen.model.spec.sources.oci import OciSource
-from gitopsgen.model.spec.sources.slurm import SlurmSource
-from gitopsgen.model.spec.sources.ufm import UfmSource
+from gitopsgen.model.spec.sources.base import SourceOptions
 
-AnySource = Annotated[
-    InfinibandSource
-    | ModelSource
-    | SlurmSource
-    | NodeLabelsSource
-    | NvidiaSmiSource
-    | AwsSource
-    | GcpSource
-    | OciSource
-    | NebiusSource
-    | NetqSource
-    | UfmSource
-    | NetboxSource
-    | LldpSource
-    | NscaleSource
-    | LambdaSource
-    | DsxSource,
-    Field(discriminator="source"),
-]
+# Each line is a module here and its options class. The module of that name in discovery/sources/ reads the source.
+_TABLE = (
+    "infiniband:InfinibandSource",
+    "model:ModelSource",
+    "slurm:SlurmSource",
+    "node_labels:NodeLabelsSource",
+    "nvidia_smi:NvidiaSmiSource",
+    "aws:AwsSource",
+    "gcp:GcpSource",
+    "oci:OciSource",
+    "nebius:NebiusSource",
+    "netq:NetqSource",
+    "ufm:UfmSource",
+    "netbox:NetboxSource",
+    "lldp:LldpSource",
+    "nscale:NscaleSource",
+    "lambda_cloud:LambdaSource",
+    "dsx:DsxSource",
+)
+_CLASSES: tuple[type[SourceOptions], ...] = tuple(resolve_name(f"{__name__}.{line}") for line in _TABLE)
+
+SOURCES = {get_args(options.model_fields["source"].annotation)[0]: options for options in _CLASSES}
+"""Each options class, by the name that a declaration gives as `source`."""
+
+if TYPE_CHECKING:
+    AnySource = SourceOptions
+else:
+    AnySource = Annotated[Union[_CLASSES], Field(discriminator="source")]  # noqa: UP007 (`|` takes no tuple)

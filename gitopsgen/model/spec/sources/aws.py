@@ -15,6 +15,7 @@ _Regions = Annotated[
 class AwsSource(ServiceOptions):
     """EC2's DescribeInstanceTopology. Patterns are shell-style (`p5*`), and apply to a saved reply too."""
 
+    extra = "aws"
     source: Literal["aws"]
     regions: _Regions = Field((), description="The regions to ask. Default: `$AWS_REGION`, then the SDK's own.")
     zones: Texts = Field((), description="Only instances whose availability zone or zone id matches.")

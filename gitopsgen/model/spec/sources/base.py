@@ -1,6 +1,6 @@
 """What the options of all sources have in common."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -21,6 +21,11 @@ class Rewrite(Options):
 
 
 class SourceOptions(Saved):
+    extra: ClassVar[str] = ""
+    """The extra of pyproject.toml that the source needs unless it reads a saved reply."""
+    example_file: ClassVar[str] = ""
+    """What `init` writes beside the declaration if it is given no file, from this name's template in init/."""
+
     source: str
     rewrite: Rewrite | None = Field(None, description="For host names that differ by more than case or domain.")
 

@@ -21,6 +21,7 @@ _Project = Annotated[
 class GcpSource(ServiceOptions):
     """The physical host topology of Compute Engine's instances."""
 
+    extra = "gcp"
     source: Literal["gcp"]
     project: _Project | None = Field(None, description="The project's id. It is never taken from the credentials.")
     zones: _Zones = Field((), description="Only these zones. Default: all of the project's.")

@@ -11,6 +11,7 @@ from gitopsgen.model.spec.sources.service import ServiceOptions
 class NebiusSource(ServiceOptions):
     """The compute instances of Nebius projects."""
 
+    extra = "nebius"
     source: Literal["nebius"]
     projects: Texts = Field((), description='Project ids. Needed unless there is a "file".')
     profile: Text | None = Field(None, description="A profile of the Nebius CLI, in place of `NEBIUS_IAM_TOKEN`.")

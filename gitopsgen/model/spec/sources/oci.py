@@ -12,6 +12,7 @@ from gitopsgen.model.spec.sources.service import ServiceOptions
 class OciSource(ServiceOptions):
     """Oracle Cloud's compute hosts, or what the nodes' instance metadata says, saved in files."""
 
+    extra = "oci"
     source: Literal["oci"]
     regions: Texts = Field((), description="Default: the region of the credentials.")
     compartments: Texts = Field((), description="OCIDs; child compartments count too. Default: the tenancy.")
