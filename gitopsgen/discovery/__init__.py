@@ -1,5 +1,6 @@
 """The only stage that reads a cluster or a cloud."""
 
+import logging
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ from gitopsgen.discovery.inventories import read_inventory
 from gitopsgen.discovery.join import Roster, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.text import counted
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
@@ -19,6 +21,8 @@ from gitopsgen.model.spec.sources import SOURCES
 from gitopsgen.model.spec.sources.base import SourceOptions
 from gitopsgen.model.spec.sources.service import ServiceOptions
 from gitopsgen.model.topology import Topology
+
+_log = logging.getLogger(__name__)
 
 
 def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
@@ -46,6 +50,7 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
     for index, options in enumerate(sources):
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
         answer = _ask(options, context, where)
+        _log.info("source %s answered with %s", options.source, counted(len(answer.hosts), "host"))
         # An empty source may be a pool at zero. If it had lasting nodes, they are held and the guards count them.
         if not answer.hosts and not elastic.declared:
             raise DiscoveryError(f"{where} names no host at all. Nothing was changed; check the source and run again.")
@@ -72,8 +77,8 @@ def _ask(options: SourceOptions, context: Context, where: str) -> Answer:
         if options.file:
             raise  # It names the file already.
         raise DiscoveryError(f"{where}: {error.problems[0]}", *error.problems[1:]) from None
-    if isinstance(options, ServiceOptions) and not options.file and (lapse := options.lapse):
-        message = f"{where} {lapse}, so its credentials and answer are open to anyone on the way"
+    if isinstance(options, ServiceOptions) and not options.file and options.why_not_private:
+        message = f"{where} {options.why_not_private}, so its credentials and answer are open to anyone on the way"
         answer.findings.append(Finding("insecure", f'{message}. Use https, with "caBundle" for a private CA'))
     return answer
 

@@ -1,17 +1,23 @@
 """What every source is given: the cluster, its inventory, and the way to saved replies and commands."""
 
+import glob
+import logging
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from gitopsgen.discovery.clients.command import INSTALL_OR_SAVE, run_command
 from gitopsgen.discovery.clients.kube_objects import Node
+from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.inputs import SavedOrRun
+
+_log = logging.getLogger(__name__)
 
 
 class Reply(NamedTuple):
@@ -46,7 +52,22 @@ class Context:
 
     def read(self, file: str, limit: int = MAX_FILE_BYTES) -> Reply:
         name = posixpath.normpath(posixpath.join(self.shown_folder, file))
+        _log.info("reading %s", name)
         return Reply(name, read_text(self.folder / file, name, limit))
+
+    def files_matching(self, patterns: Iterable[str], *, recursive: bool = False) -> tuple[str, ...]:
+        files: list[str] = []
+        for pattern in patterns:
+            if glob.escape(pattern) == pattern or (self.folder / pattern).exists():
+                files.append(pattern)
+            # Path.glob takes no absolute pattern, and would match hidden files.
+            elif found := glob.glob(pattern, root_dir=self.folder, recursive=recursive):  # noqa: PTH207
+                files += sorted(found, key=natural)
+            else:
+                raise DiscoveryError(
+                    f'{self.shown_folder}: no file matches "{pattern}". Patterns start at this folder.'
+                )
+        return tuple(dict.fromkeys(files))
 
     def replies(
         self, options: SavedOrRun, usual_command: Sequence[str] = (), advice: str = INSTALL_OR_SAVE

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.discovery.context import Context, Inventory
-from gitopsgen.discovery.inventories.slurm import read_partitions
+from gitopsgen.discovery.inventories.slurm import read_partitions, require_partitions
 from gitopsgen.discovery.inventories.slurmd_pods import slurm_names
 from gitopsgen.discovery.join import Roster
-from gitopsgen.errors import DiscoveryError, suggestion
+from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.fact_queries import Question
 from gitopsgen.model.lock import Facts, Lock
 from gitopsgen.model.observation import Finding, Observation, Software
-from gitopsgen.model.spec.inventories import KubernetesInventory, SlurmInventory
+from gitopsgen.model.spec.inventories import KubernetesInventory
 
 
 def with_facts(observed: Observation, context: Context, lock: Lock) -> Observation:
@@ -56,25 +56,15 @@ def _with_partitions(
     partitions = context.inventory.partitions
     if partitions is None:
         try:
-            partitions = read_partitions(SlurmInventory(source="slurm"), context, advice=_NO_SINFO)
+            partitions = read_partitions(context)
         except DiscoveryError as error:
             raise DiscoveryError(*(f"{questions[0].key}: {problem}" for problem in error.problems)) from None
     roster = Roster(Inventory(observed.listed), ())
 
     def ours(hosts: Iterable[str]) -> set[str]:
-        found = ([by_slurm_name[host]] if host in by_slurm_name else roster.find(host) for host in hosts)
-        return {nodes[0] for nodes in found if len(nodes) == 1}
+        return {node for host in hosts if (node := by_slurm_name.get(host) or roster.only(host))}
 
-    facts = dict(observed.facts)
-    for question in questions:
-        if question.subject not in partitions:
-            raise DiscoveryError(
-                f'{context.cluster.where("outputs")}: sinfo shows no partition "{question.subject}"'
-                + suggestion(question.subject, filter(None, partitions))
-            )
-        facts[question.key] = tuple(sorted(ours(partitions[question.subject])))
+    require_partitions((question.subject for question in questions), partitions, context.cluster.where("outputs"))
+    facts = observed.facts | {question.key: tuple(sorted(ours(partitions[question.subject]))) for question in questions}
     shown = ours({host for hosts in partitions.values() for host in hosts})
     return replace(observed, facts=facts, outside_slurm=frozenset(observed.listed) - shown)
-
-
-_NO_SINFO = 'Install it, use `inventory: {source: slurm}` with "file" or "command", or give the topology "nodes".'

@@ -42,6 +42,10 @@ class Roster:
         self._by_name[node.lower()] = node
         self._by_short_name[_short(node.lower())].append(node)
 
+    def only(self, host: str) -> str | None:
+        """The node that `host` is, if there is no doubt."""
+        return found[0] if len(found := self.find(host)) == 1 else None
+
     def find(self, host: str) -> list[str]:
         """Every node that `host` could be."""
         name = host.lower().rstrip(".")

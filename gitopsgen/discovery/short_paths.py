@@ -1,12 +1,16 @@
 """Paths that a cloud gives only in part."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from gitopsgen.discovery.answers import Answer, Sighting
+
+
+def without_empty_top(path: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dropwhile(lambda name: not name, reversed(path)))[::-1]
 
 
 def completed(sightings: Mapping[str, Sighting]) -> dict[str, Sighting]:
@@ -23,9 +27,7 @@ def completed(sightings: Mapping[str, Sighting]) -> dict[str, Sighting]:
         for tier, name in enumerate(groups):
             if len(parents := above[tier, name]) == 1 and not any(groups[tier + 1 : tier + 2]):
                 groups[tier + 1 : tier + 2] = parents
-        while groups and not groups[-1]:
-            groups.pop()
-        return tuple(groups)
+        return without_empty_top(groups)
 
     return {host: replace(sighting, path=whole(sighting.path)) for host, sighting in sightings.items()}
 

@@ -1,5 +1,6 @@
 """Runs a declared command: no shell, no input, and limits on time and output."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -12,13 +13,15 @@ from pathlib import Path
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import check_size, decode, one_line
 
+_log = logging.getLogger(__name__)
+
 INSTALL_OR_SAVE = 'Install it on this machine, or save its output and name that in "file".'
 
 
 def run_command(
     command: Sequence[str], folder: Path, seconds: float, name: str, advice: str = INSTALL_OR_SAVE
 ) -> tuple[str, str]:
-    """Standard output and standard error. Messages name the program alone, since arguments may be private."""
+    """Standard output and error. Messages and the log name the program alone, since arguments can be secret."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
@@ -26,10 +29,10 @@ def run_command(
             )
         except (OSError, ValueError) as error:
             raise DiscoveryError(f'cannot run "{command[0]}": {getattr(error, "strerror", error)}. {advice}') from None
-        deadline = time.monotonic() + seconds
+        started = time.monotonic()
         try:
             while process.returncode is None:
-                if time.monotonic() > deadline:
+                if time.monotonic() - started > seconds:
                     raise DiscoveryError(
                         f'"{command[0]}" timed out after {seconds:g} s, so its answer is incomplete. '
                         + ('Run again, or raise "timeoutSeconds".' if advice == INSTALL_OR_SAVE else "Run again.")
@@ -38,6 +41,7 @@ def run_command(
                     process.wait(0.1)
                 check_size(sum(os.fstat(file.fileno()).st_size for file in (output, errors)), name)
         finally:
+            _log.info("ran %s for %.2f s", command[0], time.monotonic() - started)
             if process.returncode is None:
                 # The whole group, or an ssh that the command started would outlive it.
                 # One that became root through sudo is out of our reach, and the time limit is still the news.

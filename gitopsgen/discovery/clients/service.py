@@ -18,6 +18,8 @@ from gitopsgen.model.spec.inputs import Saved
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
 if TYPE_CHECKING:
+    from httpx import Request
+
     from gitopsgen.network.http import Api, Response
 
 Shape = TypeVar("Shape")
@@ -64,20 +66,23 @@ class Service:
 def connect(
     options: ServiceOptions,
     context: Context,
-    usual_url: str = "",
+    url: str | None,
     *,
+    bearer: str = "",
     headers: Mapping[str, str] | None = None,
     secrets: Iterable[str] = (),
+    sign: "Callable[[Request], Request] | None" = None,
     permission: str = "",
 ) -> Iterator[Service]:
-    """`secrets` are blanked in every message. `permission` is what the vendor calls the right that we need."""
+    """Messages hide `bearer` and `secrets`. `permission` is what the vendor calls the right that we need."""
     from gitopsgen.network.http import Api, Limits
 
     with Api(
-        options.url or usual_url,
+        url or "",
         DiscoveryError,
-        headers=headers,
-        secrets=secrets,
+        headers={"Authorization": f"Bearer {bearer}", **(headers or {})} if bearer else headers,
+        secrets=[*secrets, bearer],
+        sign=sign,
         ca_bundle=ca_bundle(options, context),
         insecure=options.insecure_skip_verify,
         limits=Limits(seconds=options.timeout_seconds),

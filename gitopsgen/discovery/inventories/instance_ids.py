@@ -27,7 +27,7 @@ def with_instances(inventory: Inventory, options: InstanceOptions, context: Cont
         return inventory
     roster, findings = Roster(replace(inventory, instances={}), ()), list(inventory.findings)
     pairs = set(inventory.instances.items())
-    pairs |= {(key.lower(), node) for key, name in options.instances.items() if (node := _node(name, roster))}
+    pairs |= {(key.lower(), node) for key, name in options.instances.items() if (node := roster.only(name))}
     for reply in context.replies(options.instances_from) if options.instances_from else ():
         pairs |= _pairs(reply, roster, options.elastic.declared, findings)
 
@@ -39,17 +39,12 @@ def with_instances(inventory: Inventory, options: InstanceOptions, context: Cont
     return replace(inventory, instances=instances, findings=tuple(findings))
 
 
-def _node(name: str, roster: Roster) -> str | None:
-    found = roster.find(name)
-    return found[0] if len(found) == 1 else None
-
-
 def _pairs(reply: Reply, roster: Roster, is_elastic: bool, findings: list[Finding]) -> set[_Pair]:
     """The word that the inventory knows is the node. A line with no such word is a title, or another cluster's."""
     pairs, faults, is_clean = set[_Pair](), dict[str, str](), not reply.warnings.strip()
     for where, words in _lines(reply):
         is_clean &= len(words) == 2
-        nodes = {word: node for word in words if (node := _node(word, roster))}
+        nodes = {word: node for word in words if (node := roster.only(word))}
         others = [word for word in words if word not in nodes]
         if len(words) == 2 and len(others) == 1 and _DIGIT.search(others[0]):
             pairs |= {(others[0].lower(), node) for node in nodes.values()}

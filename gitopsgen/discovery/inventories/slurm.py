@@ -4,7 +4,7 @@ import re
 import shutil
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,12 +43,7 @@ class _Listing:
 def read(options: SlurmInventory, context: Context) -> Inventory:
     listing = _ask(options, context, INSTALL_OR_SAVE)
     partitions, findings = dict(listing.partitions), listing.findings
-    for wanted in options.partitions:
-        if wanted not in partitions:
-            raise DiscoveryError(
-                f'{context.cluster.where("inventory", "partitions")}: sinfo shows no partition "{wanted}"'
-                + suggestion(wanted, filter(None, partitions))
-            )
+    require_partitions(options.partitions, partitions, context.cluster.where("inventory", "partitions"))
     # Where no partition has two nodes, nothing shows that these words are partitions.
     if listing.guessed and not options.partitions and all(len(partitions[name]) < 2 for name in listing.guessed):
         message = f"the inventory takes these for partitions, not nodes: {hostlist.brief(listing.guessed)}"
@@ -64,8 +59,16 @@ def read(options: SlurmInventory, context: Context) -> Inventory:
     )
 
 
-def read_partitions(options: SlurmInventory, context: Context, advice: str = INSTALL_OR_SAVE) -> dict[str, set[str]]:
-    return dict(_ask(options, context, advice).partitions)
+def read_partitions(context: Context) -> dict[str, set[str]]:
+    """For an output that names a partition, where the inventory is not Slurm's."""
+    advice = 'Install it, use `inventory: {source: slurm}` with "file" or "command", or give the topology "nodes".'
+    return dict(_ask(SlurmInventory(source="slurm"), context, advice).partitions)
+
+
+def require_partitions(wanted: Iterable[str], shown: Collection[str], where: str) -> None:
+    for name in wanted:
+        if name not in shown:
+            raise DiscoveryError(f'{where}: sinfo shows no partition "{name}"{suggestion(name, filter(None, shown))}')
 
 
 def _ask(options: SlurmInventory, context: Context, advice: str) -> _Listing:

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from collections import defaultdict
 from functools import partial
-from graphlib import CycleError, TopologicalSorter
 from urllib.parse import quote, quote_plus
 
 from pydantic import Field, field_validator
@@ -12,6 +11,7 @@ from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighti
 from gitopsgen.discovery.clients.service import Service, Wire, connect, paged, parse, saved_pages, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.trees import find_cycle
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.dsx import DsxSource
 
@@ -48,9 +48,8 @@ def read(options: DsxSource, context: Context) -> Answer:
     if options.file:
         pages = saved_pages(options, context, "next_page_token")
         return _answer([parse(_Listing, page) for page in pages], f"{pages[0].name}: ")
-    calls, token = _calls(options, context), _token(options, context)
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    with connect(options, context, headers=headers, secrets=[token]) as service:
+    calls = _calls(options, context)
+    with connect(options, context, options.url, bearer=_token(options, context)) as service:
         return _answer([listing for call in calls for listing in paged(partial(_fetch, service, *call), call[0])], "")
 
 
@@ -67,11 +66,8 @@ def _answer(listings: list[_Listing], where: str) -> Answer:
             for node in (node for node in (switch and switch.nodes) or () if node.node_id):
                 leaves[node.node_id] |= named
                 domains[node.node_id].update(filter(None, [node.accelerated_network_id]))
-    try:
-        TopologicalSorter(parents).prepare()
-    except CycleError as error:
-        cycle = " -> ".join(error.args[1])
-        raise DiscoveryError(f"{where}switches list each other in a cycle, so they have no tiers: {cycle}") from None
+    if cycle := " -> ".join(reversed(find_cycle(parents))):
+        raise DiscoveryError(f"{where}switches list each other in a cycle, so they have no tiers: {cycle}")
 
     is_tree = all(len(above) <= 1 for above in (*parents.values(), *leaves.values()))
     answer = Answer(cabling=None if is_tree else _cabling(leaves, parents))
@@ -126,6 +122,6 @@ def _token(options: DsxSource, context: Context) -> str:
     form = Form({"grant_type": "client_credentials"} | ({"scope": " ".join(options.scopes)} if options.scopes else {}))
     # The client drops a slash at the end of its URL, and some token endpoints need theirs.
     path = "/" if str(options.token_url).endswith("/") else ""
-    issuer = options.model_copy(update={"url": options.token_url})
-    with connect(issuer, context, headers={"Authorization": f"Basic {basic}"}, secrets=[password, basic]) as service:
+    headers = {"Authorization": f"Basic {basic}"}
+    with connect(options, context, options.token_url, headers=headers, secrets=[password, basic]) as service:
         return parse(_Token, service.call("POST", path, body=form)).access_token

@@ -22,7 +22,7 @@ from gitopsgen.discovery.clients.service import (
     sdk,
 )
 from gitopsgen.discovery.context import Context
-from gitopsgen.discovery.short_paths import completed
+from gitopsgen.discovery.short_paths import completed, without_empty_top
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.observation import Finding
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from gitopsgen.discovery.clients.sdk_transport import Transport
 
 _URL = "https://compute.googleapis.com"
+_PERMISSION = "compute.instances.list"
 _SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 # A whole instance holds its start-up scripts, which are large and may hold secrets.
 _INSTANCE_FIELDS = "(name,zone,resourceStatus)"
@@ -106,10 +107,7 @@ def _with_domains(sightings: dict[str, Sighting]) -> dict[str, Sighting]:
 
 def _path(instance: _Instance) -> tuple[str, ...]:
     host = (instance.status and instance.status.host) or _Host()
-    path = [host.subblock or "", host.block or "", host.cluster or ""]
-    while path and not path[-1]:
-        path.pop()
-    return tuple(path)
+    return without_empty_top((host.subblock or "", host.block or "", host.cluster or ""))
 
 
 def _listed(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
@@ -147,13 +145,11 @@ def _whole(page: Page) -> tuple[_Instance, ...]:
 
 def _live(options: GcpSource, context: Context) -> list[tuple[_Instance, ...]]:
     headers, token = _credentials(options, context)
-    project = f"/compute/v1/projects/{options.project}"
+    url, project = options.url or _URL, f"/compute/v1/projects/{options.project}"
     paths = [f"{project}/zones/{zone}/instances" for zone in options.zones] or [f"{project}/aggregated/instances"]
     query = {"maxResults": "500", "fields": _ZONE_FIELDS if options.zones else _PROJECT_FIELDS}
     query |= {"filter": options.filter} if options.filter else {}
-    with connect(
-        options, context, _URL, headers=headers, secrets=[token], permission="compute.instances.list"
-    ) as service:
+    with connect(options, context, url, headers=headers, secrets=[token], permission=_PERMISSION) as service:
         return [page for path in paths for page in paged(partial(_fetch, service, path, query), path)]
 
 

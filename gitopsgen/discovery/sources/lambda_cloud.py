@@ -93,7 +93,7 @@ class _Client:
     """A run is far shorter than a key's life, so a key is exchanged again when it is refused, not by the clock."""
 
     def __init__(self, options: LambdaSource, context: Context) -> None:
-        self._options, self._context = options, context
+        self._options, self._context, self._url = options, context, options.url or _URL
         has_key = os.environ.get(options.token_env, "").strip()
         injected = (os.environ.get(variable, "").strip() for variable in _IDENTITY_VARIABLES)
         self._identity = options.identity_lrn or ("" if has_key else next(filter(None, injected), ""))
@@ -105,8 +105,7 @@ class _Client:
         return listing, listing.page_token
 
     def _get(self, query: dict[str, str], may_exchange: bool) -> Page:
-        headers = {"Authorization": f"Bearer {self._key}"}
-        with connect(self._options, self._context, _URL, headers=headers, secrets=[self._key]) as service:
+        with connect(self._options, self._context, self._url, bearer=self._key) as service:
             response = service.api.request("GET", _PATH, query=query)
             if response.status != 401 or not may_exchange:
                 return service.page(response)
@@ -115,7 +114,7 @@ class _Client:
 
     def _exchange(self) -> str:
         jwt = self._jwt()
-        with connect(self._options, self._context, _URL, secrets=[jwt]) as service:
+        with connect(self._options, self._context, self._url, secrets=[jwt]) as service:
             body = {"token": jwt, "identity_lrn": self._identity}
             response = service.api.request("POST", "/api/v1/oidc/token", body=body)
             if response.status == 401:

@@ -171,9 +171,9 @@ def _ends(devices: list[_Device], options: NetboxSource, findings: list[Finding]
 def _fetched(options: NetboxSource, context: Context) -> list[Page]:
     token = secret(options.token_env)
     headers = {"Authorization": f"{'Bearer' if token.startswith('nbt_') else 'Token'} {token}"}
-    root = options.model_copy(update={"url": re.sub(r"/api/?$", "", options.url or "")})
+    url = re.sub(r"/api/?$", "", options.url or "")
     pages = []
-    with connect(root, context, headers=headers, secrets=[token], permission=_PERMISSION) as service:
+    with connect(options, context, url, headers=headers, secrets=[token], permission=_PERMISSION) as service:
         for site in [{"site": site} for site in options.sites] or [{}]:
             # NetBox works out each device's config context unless told not to, which is slow on a large site.
             pages += _list(service, "devices", _Device, site | {"exclude": "config_context"})

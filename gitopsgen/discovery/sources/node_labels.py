@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import dropwhile
 
 from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
+from gitopsgen.discovery.short_paths import without_empty_top
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.inventories import KubernetesInventory
@@ -89,7 +89,7 @@ def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[
     """The paths that count, and for a tier's key the Nodes whose path does not count for want of it."""
     tiers = _tier_keys(nodes, keys)
     rows = {node.name: _row(node, tiers[node.name], keys) for node in nodes}
-    rows = {name: _without_top(row) if keys.open_above else row for name, row in rows.items() if any(row)}
+    rows = {name: without_empty_top(row) if keys.open_above else row for name, row in rows.items() if any(row)}
     # Where a path may end anywhere, only a neighbour's longer path shows that a label is missing.
     continued = {row[:end] for row in set(rows.values()) for end in range(1, len(row))}
     paths, lacking = {}, defaultdict(list)
@@ -101,10 +101,6 @@ def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[
         else:
             paths[node.name] = row
     return _with_true_tops(paths) if keys.repeats_at_top else paths, lacking
-
-
-def _without_top(row: Path) -> Path:
-    return tuple(dropwhile(lambda name: not name, reversed(row)))[::-1]
 
 
 def _with_true_tops(paths: Mapping[str, Path]) -> dict[str, Path]:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from urllib.parse import quote
 
 from gitopsgen.discovery.answers import Answer, Sighting
@@ -109,12 +108,13 @@ def _by_name(places: dict[str, Sighting], names: dict[str, str], context: Contex
 
 
 def _radar(options: NscaleSource, context: Context) -> Iterator[Page]:
-    organization = options.organization or ""
+    organization, token = options.organization or "", secret(options.token_env)
     for region in options.regions:
-        with _connect(options, context, {"X-Organization": organization, "X-Region": region}) as service:
+        headers = {"X-Organization": organization, "X-Region": region}
+        with connect(options, context, options.url, bearer=token, headers=headers) as service:
             yield from _radar_pages(service)
         if options.instance_api_url:
-            with _connect(_above_api(options, options.instance_api_url), context, {}) as service:
+            with connect(options, context, _above_api(options.instance_api_url), bearer=token) as service:
                 yield from _name_pages(service, options, {"organizationID": organization, "regionID": region})
 
 
@@ -144,16 +144,11 @@ def _name_pages(service: Service, options: NscaleSource, query: dict[str, str]) 
 
 def _reservations(options: NscaleSource, context: Context) -> list[Page]:
     path = f"/api/v2/organizations/{quote(options.organization or '', safe='')}/topology"
-    with _connect(_above_api(options, options.url or _RESERVATION_URL), context, {}) as service:
+    url = _above_api(options.url or _RESERVATION_URL)
+    with connect(options, context, url, bearer=secret(options.token_env)) as service:
         return [service.get(path, {"regionID": region}) for region in options.regions] or [service.get(path)]
 
 
-def _above_api(options: NscaleSource, url: str) -> NscaleSource:
+def _above_api(url: str) -> str:
     """Our paths begin with /api/v2. Topograph's begin with /v2, so its address ends in /api."""
-    return options.model_copy(update={"url": re.sub(r"(?<!/)/api(/v2)?/?$", "", url)})
-
-
-def _connect(options: NscaleSource, context: Context, headers: dict[str, str]) -> AbstractContextManager[Service]:
-    token = secret(options.token_env)
-    headers = {"Authorization": f"Bearer {token}", **headers}
-    return connect(options, context, headers=headers, secrets=[token])
+    return re.sub(r"(?<!/)/api(/v2)?/?$", "", url)

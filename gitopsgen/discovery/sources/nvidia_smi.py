@@ -1,6 +1,5 @@
 """Source `nvidiaSmi`: NVLink domains from what `nvidia-smi` prints on each host."""
 
-import glob
 import posixpath
 import re
 from collections import defaultdict
@@ -11,7 +10,6 @@ from gitopsgen.discovery.answers import Answer, Sighting
 from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
-from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import check_lines
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.nvidia_smi import NvidiaSmiSource
@@ -73,7 +71,7 @@ def shows_only_domains(_replies: object, _nodes: object) -> bool:
 
 
 def _outputs(options: NvidiaSmiSource, context: Context) -> dict[str, list[Line]]:
-    files = dict.fromkeys(file for pattern in options.file for file in _matches(pattern, context))
+    files = context.files_matching(options.file)
     outputs: defaultdict[str, list[Line]] = defaultdict(list)
     owners: dict[str, str] = {}
     for reply in map(context.read, files) if files else context.replies(options):
@@ -106,16 +104,6 @@ def _nameless(reply: Reply) -> str:
         f'{reply.name}: no line has "HOST: " and a reading{f" ({said})" if said else ""}. '
         f"Run {_QUERY} through clush or pdsh."
     )
-
-
-def _matches(pattern: str, context: Context) -> list[str]:
-    if glob.escape(pattern) == pattern or (context.folder / pattern).exists():
-        return [pattern]
-    # Path.glob takes no absolute pattern, and would match hidden files.
-    found = glob.glob(pattern, root_dir=context.folder)  # noqa: PTH207
-    if not found:
-        raise DiscoveryError(f"{posixpath.join(context.shown_folder, pattern)}: no file matches. Check the pattern.")
-    return sorted(found, key=natural)
 
 
 def _by_host(lines: Sequence[Line]) -> dict[str, list[Line]]:

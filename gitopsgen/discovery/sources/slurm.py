@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighting
+from gitopsgen.discovery.cables.wires import matches
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist, slurm_topology
@@ -62,7 +62,7 @@ def shows_only_domains(replies: Iterable[str], _nodes: object) -> bool:
 
 def _without(topology: SlurmTopology, patterns: tuple[str, ...]) -> SlurmTopology:
     def counts(name: str) -> bool:
-        return name != NO_TOPOLOGY and not any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+        return name != NO_TOPOLOGY and not matches(name, patterns)
 
     units = [
         replace(unit, children=tuple(filter(counts, unit.children))) for unit in topology.units if counts(unit.name)

@@ -11,6 +11,7 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.spec.sources.ufm import UfmSource
 
+_PERMISSION = "a role that may monitor"
 # `leaf-1:3`, in a director `core:L01/U1/3`, and on XDR `leaf-1:sw37p1`, which may go on with a split or a plane.
 _SWITCH_PORT = re.compile(r"(.*):(?:(?:[A-Za-z]*\d+/)*\d+|sw[A-Za-z]?\d\w*)")
 # On XDR a host is written like a switch, `gpu-1:ibB0p1s3`, where earlier fabrics have a space.
@@ -107,8 +108,8 @@ def _fetched(options: UfmSource, context: Context) -> list[Page]:
         prefix, headers, secrets = "/ufmRestV3", {"Authorization": f"Basic {token}"}, [token]
     else:
         prefix, (headers, secrets) = "/ufmRest", basic_credentials(options.username_env, options.password_env)
-    root = options.model_copy(update={"url": re.sub(r"/ufmRest(V\d)?/?$", "", options.url or "")})
-    with connect(root, context, headers=headers, secrets=secrets, permission="a role that may monitor") as service:
+    url = re.sub(r"/ufmRest(V\d)?/?$", "", options.url or "")
+    with connect(options, context, url, headers=headers, secrets=secrets, permission=_PERMISSION) as service:
 
         def links(pages: list[Page]) -> tuple[Page, bool]:
             page = service.get(f"{prefix}/resources/links", {"page_number": str(len(pages) + 1), "rpp": "1000"})

@@ -1,16 +1,10 @@
 """Where a source or an inventory gets its text: from saved files, or from a command."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.options import Options, Texts
-
-
-def _not_a_shell_line(value: Any) -> Any:
-    if isinstance(value, str):
-        raise ValueError('no shell runs the command, so give a list of arguments: ["ssh", "host", "ibnetdiscover"]')
-    return value
+from gitopsgen.model.spec.options import Options, Texts, command_line
 
 
 class Saved(Options):
@@ -23,7 +17,10 @@ class Saved(Options):
 
 
 class SavedOrRun(Saved):
-    command: Annotated[tuple[str, ...], BeforeValidator(_not_a_shell_line)] = Field(
+    missing_input: ClassVar[str] = ""
+    """The error for giving neither `file` nor `command`. Empty where that is allowed."""
+
+    command: Annotated[tuple[str, ...], command_line("ibnetdiscover")] = Field(
         (), description="A program and its arguments, run without a shell in the cluster's folder."
     )
     timeout_seconds: float = Field(300, gt=0, le=86_400, description="How long the command may take.")
@@ -37,6 +34,6 @@ class SavedOrRun(Saved):
     def _file_or_command(self) -> Self:
         if self.file and self.command:
             raise ValueError('give "file" or "command", not both')
-        if self.command and (not self.command[0].strip() or "\0" in "".join(self.command)):
-            raise ValueError('"command" must start with a program, and hold no NUL character')
+        if self.missing_input and not self.file and not self.command:
+            raise ValueError(self.missing_input)
         return self

@@ -57,11 +57,7 @@ class DiscoveredInventory(InventoryOptions):
 class InstancesFrom(SavedOrRun):
     """Lines that each have a node's name and its cloud instance's id, in either order."""
 
-    @model_validator(mode="after")
-    def _has_input(self) -> Self:
-        if not self.file and not self.command:
-            raise ValueError('give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"')
-        return self
+    missing_input = 'give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"'
 
 
 class InstanceOptions(InventoryOptions):

@@ -43,13 +43,31 @@ def text_where(test: Callable[[str], bool], rule: str, *, secret: bool = False) 
     return AfterValidator(check)
 
 
-def each_matches(pattern: str, rule: str) -> AfterValidator:
+def text_like(pattern: str, rule: str, *, secret: bool = False) -> AfterValidator:
+    return text_where(lambda text: re.fullmatch(pattern, text) is not None, rule, secret=secret)
+
+
+def each_like(pattern: str, rule: str) -> AfterValidator:
     def check(names: tuple[str, ...]) -> tuple[str, ...]:
         if bad := next((name for name in names if not re.fullmatch(pattern, name)), None):
             raise ValueError(f'"{bad[:80]}" is not {rule}')
         return tuple(dict.fromkeys(names))
 
     return AfterValidator(check)
+
+
+def command_line(program: str) -> BeforeValidator:
+    """A program and its arguments. `program` is the one that the message shows as an example."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, str):
+            raise ValueError(f'no shell runs the command, so give a list of arguments: ["ssh", "host", "{program}"]')
+        words = [str(word) for word in value] if isinstance(value, list | tuple) else []
+        if words and (not words[0].strip() or "\0" in "".join(words)):
+            raise ValueError("the command must start with a program, and hold no NUL character")
+        return value
+
+    return BeforeValidator(check)
 
 
 def listed(value: Any) -> Any:

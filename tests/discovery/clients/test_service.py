@@ -204,8 +204,8 @@ def test_a_saved_reply_that_is_not_json_is_refused_with_the_cause(fleet, text, c
 
 
 @pytest.mark.parametrize(
-    ("url", "lapse"),
+    ("url", "reason"),
     [("http://ufm.example.com", "uses plain HTTP"), ("http://127.0.0.1:80/a", None), ("https://example.com", None)],
 )
-def test_plain_http_to_another_machine_is_a_lapse(url, lapse):
-    assert ServiceOptions(source="ufm", url=url).lapse == lapse
+def test_plain_http_to_another_machine_is_not_private(url, reason):
+    assert ServiceOptions(source="ufm", url=url).why_not_private == reason

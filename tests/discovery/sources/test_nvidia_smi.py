@@ -102,7 +102,7 @@ def test_a_host_with_a_doubtful_answer_is_reported_and_keeps_its_domain(fleet, o
         (f"n[1-: {A}, 1\n", {}, "smi.txt:1: "),
         (f"{A}, 1\n", {"command": ["cat", "smi.txt"]}, "through clush or pdsh"),
         (f"{A}, 1\n", {"file": ["smi.txt", "old/smi.txt"]}, "Name each file after its host"),
-        ("", {"file": "*.csv"}, "*.csv: no file matches"),
+        ("", {"file": "*.csv"}, 'no file matches "*.csv"'),
         ("", {"timeoutSeconds": 5}, 'give "file"'),
     ],
 )

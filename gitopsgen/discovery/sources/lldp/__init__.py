@@ -1,6 +1,5 @@
 """Source `lldp`: the neighbours that hosts and switches see."""
 
-import glob
 from collections import defaultdict
 
 from gitopsgen.discovery.answers import Answer
@@ -63,11 +62,11 @@ class _FarEnds:
     def end(self, neighbour: Neighbour) -> End:
         name, chassis = neighbour.name, neighbour.chassis
         is_unique = bool(name) and len(self._chassis[name]) == 1
-        if len(known := self._reporters.find(name)) == 1:
-            if known[0] in self._switches and not is_unique:
+        if known := self._reporters.only(name):
+            if known in self._switches and not is_unique:
                 ids = ", ".join(sorted(self._chassis[name])[:3])
                 raise DiscoveryError(f'several switches are called "{name}" ({ids}). Give each its own host name.')
-            return End(known[0] in self._switches, known[0], known[0], neighbour.port)
+            return End(known in self._switches, known, known, neighbour.port)
         # Switches that still have their factory name are told apart by chassis id.
         return End(self._is_switch(neighbour), name if is_unique else chassis, name, neighbour.port)
 
@@ -86,7 +85,7 @@ class _FarEnds:
 def _outputs(
     patterns: tuple[str, ...], command: tuple[str, ...], options: LldpSource, context: Context, findings: list[Finding]
 ) -> Outputs:
-    files = tuple(dict.fromkeys(file for pattern in patterns for file in _files(pattern, context)))
+    files = context.files_matching(patterns, recursive=True)
     if not files and not command:
         return {}
     outputs: Outputs = {}
@@ -98,11 +97,3 @@ def _outputs(
             if outputs.setdefault(name, neighbours) != neighbours:
                 raise DiscoveryError(f"{reply.name}: another file has other neighbours for {name}. Keep one of them.")
     return outputs
-
-
-def _files(pattern: str, context: Context) -> list[str]:
-    if (context.folder / pattern).exists():
-        return [pattern]
-    if found := glob.glob(pattern, root_dir=context.folder, recursive=True):  # noqa: PTH207 (it may be absolute)
-        return sorted(found)
-    raise DiscoveryError(f'{context.shown_folder}: no file matches "{pattern}". Patterns are relative to this folder.')

@@ -21,6 +21,7 @@ from gitopsgen.model.spec.sources.netq import NetqSource
 
 _AUTH = "/api/netq/auth/v1"
 _GRAPH = "/api/netq/telemetry/v1/object/topologygraph/fetch-topology"
+_PERMISSION = "access to the premises"
 _UNCLASSIFIED = -1
 
 
@@ -109,13 +110,12 @@ def _fetched(options: NetqSource, context: Context) -> tuple[list[tuple[str, Pag
     account = {"username": secret(options.username_env), "password": secret(options.password_env)}
     # A server that echoes the request shows the password as JSON spells it.
     secrets = [json.dumps(account["password"], ensure_ascii=False)[1:-1], account["password"]]
-    with connect(options, context, secrets=secrets) as service:
+    with connect(options, context, options.url, secrets=secrets) as service:
         login = parse(_Session, service.call("POST", f"{_AUTH}/login", body=account))
 
     def call(session: _Session, method: str, path: str, query: dict[str, str], body: object = None) -> Page:
-        secrets.append(session.access_token)
-        headers = {"Authorization": f"Bearer {session.access_token}"}
-        with connect(options, context, headers=headers, secrets=secrets, permission="access to the premises") as api:
+        secrets.append(token := session.access_token)
+        with connect(options, context, options.url, bearer=token, secrets=secrets, permission=_PERMISSION) as api:
             return api.call(method, path, query, body)
 
     graphs = []

@@ -21,8 +21,8 @@ class _ComputeNode(Wire):
 def fetch(nmx: Nmx, options: NetqSource, context: Context) -> list[Page]:
     usual = ("NMX_USERNAME", "NMX_PASSWORD") if nmx.url else (options.username_env, options.password_env)
     headers, secrets = basic_credentials(nmx.username_env or usual[0], nmx.password_env or usual[1])
-    there = options.model_copy(update={"url": nmx.url or options.url})
-    with connect(there, context, headers=headers, secrets=secrets, permission="read access to NMX") as service:
+    url = nmx.url or options.url
+    with connect(options, context, url, headers=headers, secrets=secrets, permission="read access to NMX") as service:
 
         def following(pages: list[Page]) -> tuple[Page, bool]:
             offset = sum(len(page.body) for page in pages)

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, AliasGenerator, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, json_page, likely_cause, paged, parse
+from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, json_page, paged, parse
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.discovery.sources.oci import metadata
@@ -18,7 +18,6 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.oci import OciSource
 
-PERMISSION = "a policy that allows ListComputeHosts (and GetComputeHost for racks) in the compartment"
 _REQUESTS_AT_ONCE = 4
 _OCID_TAIL = 24
 
@@ -126,14 +125,13 @@ def _saved_hosts(page: Page) -> list[_Host]:
 
 
 def _live(options: OciSource, context: Context) -> Iterator[_Host]:
-    from gitopsgen.discovery.sources.oci.client import sign_in, signed_api
+    from gitopsgen.discovery.sources.oci.client import sign_in, signed
 
     account = sign_in(options)
     if not options.regions and not account.region:
         raise DiscoveryError('the credentials name no region. Give "regions".')
     for region in options.regions or (account.region,):
-        with signed_api(account, region, options, context) as api:
-            service = Service(api, PERMISSION)
+        with signed(account, region, options, context) as service:
             for compartment in options.compartments or (account.tenancy,):
                 pages = paged(partial(_list, service, compartment), f"ListComputeHosts of {compartment} in {region}")
                 hosts = [host for page in pages for host in page]
@@ -144,8 +142,7 @@ def _list(service: Service, compartment: str, token: str | None) -> tuple[list[_
     # Without computeHostInSubtree the hosts of child compartments are left out, silently.
     query = {"compartmentId": compartment, "computeHostInSubtree": "true", "limit": "100"}
     response = service.api.request("GET", "/computeHosts", query=query | ({"page": token} if token else {}))
-    body = service.api.json(response, likely_cause(response.status, PERMISSION))
-    return parse(_Hosts, Page(response.url.partition("?")[0], body)).items, response.headers.get("opc-next-page")
+    return parse(_Hosts, service.page(response)).items, response.headers.get("opc-next-page")
 
 
 def _with_racks(service: Service, hosts: list[_Host], context: Context) -> list[_Host]:

@@ -4,17 +4,18 @@ The shared HTTP client sends it, since the SDK's own has no limit on a reply's s
 """
 
 import os
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import httpx
 
-from gitopsgen.discovery.clients.service import ca_bundle, sdk
+from gitopsgen.discovery.clients.service import Service, connect, sdk
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.spec.sources.oci import OciSource
-from gitopsgen.network.http import Api, Limits
 
 _VARIABLES = {
     "tenancy": "OCI_CLI_TENANCY",
@@ -25,6 +26,7 @@ _VARIABLES = {
     "key_content": "OCI_CLI_KEY_CONTENT",
     "pass_phrase": "OCI_CLI_PASSPHRASE",
 }
+_PERMISSION = "a policy that allows ListComputeHosts (and GetComputeHost for racks) in the compartment"
 _ADVICE = (
     "Set OCI_CLI_TENANCY, OCI_CLI_USER, OCI_CLI_FINGERPRINT and OCI_CLI_KEY_CONTENT, or make a profile with "
     '`oci setup config`. On an OCI instance, "instanceCredentials: true" uses its principal.'
@@ -40,28 +42,22 @@ class Account(NamedTuple):
 def _sign(signer: Any, request: httpx.Request) -> httpx.Request:
     """A signature holds the time and the path, so each try and each redirect gets its own."""
     path = request.url.raw_path.decode()
-    signed = SimpleNamespace(method=request.method, url=str(request.url), path_url=path, headers={}, body=None)
+    copy = SimpleNamespace(method=request.method, url=str(request.url), path_url=path, headers={}, body=None)
     try:
-        signer(signed)
+        signer(copy)
     except Exception as error:  # An instance principal renews its token here, and can fail in any way.
         raise DiscoveryError(f"cannot sign with these credentials ({type(error).__name__})") from None
-    request.headers.update(signed.headers)
+    request.headers.update(copy.headers)
     return request
 
 
-def signed_api(account: Account, region: str, options: OciSource, context: Context) -> Api:
+def signed(account: Account, region: str, options: OciSource, context: Context) -> AbstractContextManager[Service]:
     url = options.url or sdk("oci", "oci").regions.endpoint_for(
         "compute", region, service_endpoint_template="https://iaas.{region}.{secondLevelDomain}"
     )
-    return Api(
-        url.replace("{region}", region).rstrip("/").removesuffix("/20160918") + "/20160918",
-        DiscoveryError,
-        sign=lambda request: _sign(account.signer, request),
-        secrets=[account.signer.api_key],
-        ca_bundle=ca_bundle(options, context),
-        insecure=options.insecure_skip_verify,
-        limits=Limits(seconds=options.timeout_seconds),
-    )
+    url = url.replace("{region}", region).rstrip("/").removesuffix("/20160918") + "/20160918"
+    sign = partial(_sign, account.signer)
+    return connect(options, context, url, sign=sign, secrets=[account.signer.api_key], permission=_PERMISSION)
 
 
 def sign_in(options: OciSource) -> Account:

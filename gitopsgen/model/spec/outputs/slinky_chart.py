@@ -1,6 +1,5 @@
 """The parts of a Slurm cluster that a declaration can ask of Slinky's chart."""
 
-import re
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -20,7 +19,7 @@ from gitopsgen.model.spec.options import (
     Text,
     Texts,
     listed,
-    text_where,
+    text_like,
 )
 
 
@@ -51,7 +50,7 @@ _Items = Annotated[
     BeforeValidator(lambda value: () if value is None else listed(value)),
     WithJsonSchema({"anyOf": [{"type": _SCALARS}, {"type": "array", "items": {"type": _SCALARS}}, {"type": "null"}]}),
 ]
-_Key = Annotated[str, text_where(lambda text: bool(re.fullmatch(r"[A-Za-z]\w*", text, re.A)), "a Slurm parameter")]
+_Key = Annotated[str, text_like("[A-Za-z][A-Za-z0-9_]*", "a Slurm parameter")]
 Lines = dict[_Key, Annotated[_Items, AfterValidator(partial(_setting, own_line=True))]]
 """Settings that get a line each."""
 Words = dict[_Key, Annotated[_Items, AfterValidator(partial(_setting, own_line=False))]]

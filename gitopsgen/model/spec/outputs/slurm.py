@@ -1,12 +1,21 @@
 """The options of Slurm's topology files, which the outputs `slurm` and `slinky` share."""
 
-import re
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from gitopsgen.model.fact_queries import Question
-from gitopsgen.model.spec.options import GroupName, Hosts, Labels, Options, Regex, Text, check_references, text_where
+from gitopsgen.model.spec.options import (
+    GroupName,
+    Hosts,
+    Labels,
+    Options,
+    Regex,
+    Text,
+    check_references,
+    command_line,
+    text_like,
+)
 
 Plugin = Literal["topology/tree", "topology/block", "topology/flat"]
 Kind = Literal["tree", "block", "flat"]
@@ -29,18 +38,6 @@ def _block_sizes(sizes: tuple[int, ...]) -> tuple[int, ...]:
     if problem := block_sizes_problem(sizes):
         raise ValueError(problem)
     return sizes
-
-
-def _not_a_shell_line(value: Any) -> Any:
-    if isinstance(value, str):
-        raise ValueError('no shell runs the command, so give a list of arguments: ["ssh", "host", "scontrol"]')
-    return value
-
-
-def _program(arguments: tuple[str, ...]) -> tuple[str, ...]:
-    if arguments and (not arguments[0].strip() or "\0" in "".join(arguments)):
-        raise ValueError("it must start with a program, and hold no NUL character")
-    return arguments
 
 
 class BlockName(Options):
@@ -110,7 +107,7 @@ class Wanted(NamedTuple):
 
 SlurmVersion = Annotated[
     str,
-    text_where(lambda text: re.fullmatch(r"\d\d\.\d\d(\.\d+)?", text) is not None, "a Slurm release, such as 25.05"),
+    text_like(r"\d\d\.\d\d(\.\d+)?", "a Slurm release, such as 25.05"),
     WithJsonSchema({"type": ["string", "number"]}),
 ]
 
@@ -124,7 +121,7 @@ class SlurmFiles(PluginOptions):
     common_root: GroupName | None = Field(
         None, description="A switch above all fabrics, so that a job may span them even if no cable does."
     )
-    scontrol: Annotated[tuple[str, ...], BeforeValidator(_not_a_shell_line), AfterValidator(_program)] = Field(
+    scontrol: Annotated[tuple[str, ...], command_line("scontrol")] = Field(
         (), description="How to run `scontrol`, as a program and its arguments. Default: the one on PATH."
     )
 

@@ -4,12 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gitopsgen.model.spec.options import Texts, each_matches
+from gitopsgen.model.spec.options import Texts, each_like
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
-_Regions = Annotated[
-    Texts, each_matches(r"[a-z]+(-[a-z]+)+-[0-9]+", 'a region, such as us-east-1; zones go in "zones"')
-]
+_Regions = Annotated[Texts, each_like(r"[a-z]+(-[a-z]+)+-[0-9]+", 'a region, such as us-east-1; zones go in "zones"')]
 
 
 class AwsSource(ServiceOptions):

@@ -1,20 +1,15 @@
 """The options of the `gcp` source."""
 
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.options import Text, Texts, each_matches, text_where
+from gitopsgen.model.spec.options import Text, Texts, each_like, text_like
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
-_Zones = Annotated[Texts, each_matches(r"[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+", "a zone, such as us-central1-a")]
+_Zones = Annotated[Texts, each_like(r"[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+", "a zone, such as us-central1-a")]
 _Project = Annotated[
-    str,
-    text_where(
-        lambda text: re.fullmatch(r"([a-z0-9.-]+:)?[a-z0-9][a-z0-9-]*", text) is not None,
-        "a project id, as `gcloud projects list` shows it",
-    ),
+    str, text_like(r"([a-z0-9.-]+:)?[a-z0-9][a-z0-9-]*", "a project id, as `gcloud projects list` shows it")
 ]
 
 

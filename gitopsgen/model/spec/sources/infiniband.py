@@ -1,8 +1,8 @@
 """The options of the `infiniband` source."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from gitopsgen.model.spec.inputs import SavedOrRun
 from gitopsgen.model.spec.options import Text
@@ -12,6 +12,7 @@ from gitopsgen.model.spec.sources.base import CableOptions
 class InfinibandSource(CableOptions, SavedOrRun):
     """The output of `ibnetdiscover`."""
 
+    missing_input = 'give "file", a saved dump, or "command", which prints one'
     source: Literal["infiniband"]
     name_map: Text | None = Field(None, description="A file of `GUID name` lines for adapters and switches.")
     accept_incomplete: bool = Field(False, description="Use a scan that timed out or was cut short.")
@@ -19,9 +20,3 @@ class InfinibandSource(CableOptions, SavedOrRun):
     @property
     def input_files(self) -> tuple[str, ...]:
         return (*super().input_files, *([self.name_map] if self.name_map else []))
-
-    @model_validator(mode="after")
-    def _has_input(self) -> Self:
-        if not self.file and not self.command:
-            raise ValueError('give "file", a saved dump, or "command", which prints one')
-        return self

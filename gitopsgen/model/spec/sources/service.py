@@ -5,22 +5,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.options import Text, text_where
+from gitopsgen.model.spec.options import Text, text_like
 from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 
-Url = Annotated[
-    str,
-    text_where(
-        lambda text: re.fullmatch(r"https?://[^\s@/?#]+(/[^\s?#]*)?", text) is not None,
-        "a URL like https://HOST/PATH, with no credentials in it",
-        secret=True,
-    ),
-]
+_PLAIN_URL = r"https?://[^\s@/?#]+(/[^\s?#]*)?"
+Url = Annotated[str, text_like(_PLAIN_URL, "a URL like https://HOST/PATH, with no credentials in it", secret=True)]
 Variable = Annotated[
     str,
-    text_where(
+    text_like(
         # A long run of capitals and digits is a key, which "the variable ... is not set" would then print.
-        lambda text: re.fullmatch(r"(?!.*[A-Z0-9]{20})[A-Z_][A-Z0-9_]{0,99}", text) is not None,
+        r"(?!.*[A-Z0-9]{20})[A-Z_][A-Z0-9_]{0,99}",
         "the name of an environment variable, such as API_TOKEN. The secret itself must not stand in a declaration",
         secret=True,
     ),
@@ -36,8 +30,7 @@ class ServiceOptions(SourceOptions):
     timeout_seconds: float = Field(60, gt=0, le=3600, description="How long one request may take.")
 
     @property
-    def lapse(self) -> str | None:
-        """Why the connection is not private, if it is not."""
+    def why_not_private(self) -> str | None:
         if self.url and re.match(r"http://(?!(localhost|127(\.\d+){3}|\[::1\])([:/]|$))", self.url):
             return "uses plain HTTP"
         return "does not check the server's certificate" if self.insecure_skip_verify else None
