@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gitopsgen.discovery import discover_from
 from gitopsgen.discovery.context import Context, Inventory
-from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.discovery.sources import slurm
 from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
@@ -43,9 +43,9 @@ def _read_site(cluster: Cluster, file: Path) -> Observation:
     source = SlurmSource(source="slurm", file=(str(file),))
     if not isinstance(cluster.spec.inventory, ListInventory):
         return discover_from(cluster, source, Path())
-    roster = Roster(Inventory(cluster.spec.inventory.nodes), ())
+    node_index = NodeIndex(Inventory(cluster.spec.inventory.nodes), ())
     named = slurm.read(source, Context(cluster, Path(), "")).hosts
-    strangers = tuple(sorted(node for node in named if not roster.find(node)))
+    strangers = tuple(sorted(node for node in named if not node_index.find(node)))
     if named and len(strangers) == len(named):
         raise InputError(
             f"{file}: none of its nodes ({hostlist.brief(strangers)}) is in the inventory of {cluster.name}. "

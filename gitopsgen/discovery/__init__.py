@@ -10,7 +10,7 @@ from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.facts import with_facts
 from gitopsgen.discovery.inventories import read_inventory
-from gitopsgen.discovery.join import Roster, join
+from gitopsgen.discovery.join import NodeIndex, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import counted
@@ -45,8 +45,8 @@ def source_module(source: str) -> ModuleType:
 
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
     inventory, elastic = context.inventory, context.cluster.spec.inventory.elastic
-    roster = Roster(inventory, approved.lock.nodes)
-    views, blocks = [], None
+    node_index = NodeIndex(inventory, approved.lock.nodes)
+    answers, blocks = [], None
     for index, options in enumerate(sources):
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
         answer = _ask(options, context, where)
@@ -54,13 +54,13 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
         # An empty source may be a pool at zero. If it had lasting nodes, they are held and the guards count them.
         if not answer.hosts and not elastic.declared:
             raise DiscoveryError(f"{where} names no host at all. Nothing was changed; check the source and run again.")
-        view = join(answer, options, roster, approved)
-        if answer.hosts and not view.sightings:
-            view.findings.append(Finding("unmatched", f"{where} {_mismatch(answer, inventory)}"))
-        views.append(view)
+        joined = join(answer, options, node_index, approved)
+        if answer.hosts and not joined.places:
+            joined.findings.append(Finding("unmatched", f"{where} {_mismatch(answer, inventory)}"))
+        answers.append(joined)
         blocks = blocks or answer.blocks
 
-    observed = replace(merge(views, inventory, approved), blocks=blocks)
+    observed = replace(merge(answers, inventory, approved), blocks=blocks)
     everyone_is_elastic = elastic.everything or (
         elastic.declared and {*observed.listed} <= {*elastic.nodes, *observed.elastic}
     )

@@ -9,8 +9,8 @@ from gitopsgen.model.observation import Finding, SeenBlocks
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    """One host. With no path and no domain it says that the source knows the host and has no topology for it."""
+class SeenPlace:
+    """Where a source sees one host. With no path and no domain, it knows the host and has no topology for it."""
 
     path: tuple[str, ...] = ()
     """Closest first. An empty name is a tier that this host skips."""
@@ -51,7 +51,7 @@ class Cabling:
 
 @dataclass
 class Answer:
-    sightings: dict[str, Sighting] = field(default_factory=dict)
+    places: dict[str, SeenPlace] = field(default_factory=dict)
     """By host name or instance id."""
     cabling: Cabling | None = None
     findings: list[Finding] = field(default_factory=list)
@@ -62,4 +62,4 @@ class Answer:
     @cached_property
     def hosts(self) -> set[str]:
         cabled = {cable.host for cable in self.cabling.cables if cable.host} if self.cabling else set()
-        return cabled | self.sightings.keys()
+        return cabled | self.places.keys()

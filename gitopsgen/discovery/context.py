@@ -15,7 +15,7 @@ from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.spec.inputs import SavedOrRun
+from gitopsgen.model.spec.inputs import FileOrCommand
 
 _log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Context:
         return tuple(dict.fromkeys(files))
 
     def replies(
-        self, options: SavedOrRun, usual_command: Sequence[str] = (), advice: str = INSTALL_OR_SAVE
+        self, options: FileOrCommand, usual_command: Sequence[str] = (), advice: str = INSTALL_OR_SAVE
     ) -> list[Reply]:
         """The saved files, or else what the command prints."""
         if options.file:

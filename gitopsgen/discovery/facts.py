@@ -7,7 +7,7 @@ from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.inventories.slurm import read_partitions, require_partitions
 from gitopsgen.discovery.inventories.slurmd_pods import slurm_names
-from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.fact_queries import Question
 from gitopsgen.model.lock import Facts, Lock
@@ -59,10 +59,10 @@ def _with_partitions(
             partitions = read_partitions(context)
         except DiscoveryError as error:
             raise DiscoveryError(*(f"{questions[0].key}: {problem}" for problem in error.problems)) from None
-    roster = Roster(Inventory(observed.listed), ())
+    node_index = NodeIndex(Inventory(observed.listed), ())
 
     def ours(hosts: Iterable[str]) -> set[str]:
-        return {node for host in hosts if (node := by_slurm_name.get(host) or roster.only(host))}
+        return {node for host in hosts if (node := by_slurm_name.get(host) or node_index.only(host))}
 
     require_partitions((question.subject for question in questions), partitions, context.cluster.where("outputs"))
     facts = observed.facts | {question.key: tuple(sorted(ours(partitions[question.subject]))) for question in questions}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.cables import group_by_cables
 from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.short_paths import without_unused_tiers
@@ -19,19 +19,19 @@ _ADDRESS = re.compile(r"[0-9.]+")
 
 
 @dataclass
-class View:
+class JoinedAnswer:
     """One source's answer, under the inventory's names."""
 
-    sightings: dict[str, Sighting]
+    places: dict[str, SeenPlace]
     findings: list[Finding]
     dissolved: set[str]
 
 
-class Roster:
+class NodeIndex:
     """Finds a node by its name in any case, with or without a domain, or by its instance id."""
 
     def __init__(self, inventory: Inventory, locked: Iterable[str]) -> None:
-        self.closed = inventory.nodes is not None
+        self.has_inventory = inventory.nodes is not None
         self._instances = inventory.instances
         self._by_name: dict[str, str] = {}
         self._by_short_name: defaultdict[str, list[str]] = defaultdict(list)
@@ -53,32 +53,34 @@ class Roster:
             return [node]
         nodes = self._by_short_name.get(_short(name), [])
         if len(nodes) > 1 and (closest := [node for node in nodes if name.startswith(f"{node.lower()}.")]):
-            return [max(closest, key=len)] if self.closed else [node for node in closest if "." not in node]
+            return [max(closest, key=len)] if self.has_inventory else [node for node in closest if "." not in node]
         # With no inventory to say that they are one host, two full names that differ are two hosts.
-        return nodes if self.closed or "." not in name else [node for node in nodes if "." not in node]
+        return nodes if self.has_inventory or "." not in name else [node for node in nodes if "." not in node]
 
 
-def join(answer: Answer, options: SourceOptions, roster: Roster, approved: Topology) -> View:
+def join(answer: Answer, options: SourceOptions, node_index: NodeIndex, approved: Topology) -> JoinedAnswer:
     findings = list(answer.findings)
-    nodes = _nodes_by_host(answer, _rewritten(answer.hosts, options), roster, findings)
-    sightings: dict[str, Sighting] = {}
+    nodes = _nodes_by_host(answer, _rewritten(answer.hosts, options), node_index, findings)
+    places: dict[str, SeenPlace] = {}
     claims: dict[str, str] = {}
     # A host that has the node's very name goes before one that only resembles it.
-    for host in sorted(answer.sightings.keys() & nodes.keys(), key=lambda host: (nodes[host] != host, host)):
-        node, sighting = nodes[host], answer.sightings[host]
-        if sightings.setdefault(node, sighting) != sighting:
+    for host in sorted(answer.places.keys() & nodes.keys(), key=lambda host: (nodes[host] != host, host)):
+        node, seen = nodes[host], answer.places[host]
+        if places.setdefault(node, seen) != seen:
             message = f"both {claims[node]} and {host} match this node, in different places; {claims[node]} counts"
             findings.append(Finding("ambiguous", message, (node,)))
         claims.setdefault(node, host)
     dissolved = set[str]()
     if answer.cabling:
         choice = options if isinstance(options, CableOptions) else CableOptions(source=options.source)
-        grouping = group_by_cables(answer.cabling, nodes, choice, _locked_paths(approved), listed=roster.closed)
+        grouping = group_by_cables(
+            answer.cabling, nodes, choice, _locked_paths(approved), listed=node_index.has_inventory
+        )
         findings += grouping.findings
         dissolved = grouping.dissolved
         for node, path in grouping.paths.items():
-            sightings[node] = replace(sightings[node], path=path) if node in sightings else Sighting(path)
-    return View(without_unused_tiers(sightings, answer.optional_tiers), findings, dissolved)
+            places[node] = replace(places[node], path=path) if node in places else SeenPlace(path)
+    return JoinedAnswer(without_unused_tiers(places, answer.optional_tiers), findings, dissolved)
 
 
 def _locked_paths(approved: Topology) -> dict[str, tuple[str, ...]]:
@@ -86,21 +88,23 @@ def _locked_paths(approved: Topology) -> dict[str, tuple[str, ...]]:
     return {node: paths[locked.group] for node, locked in approved.lock.nodes.items() if locked.group}
 
 
-def _nodes_by_host(answer: Answer, names: dict[str, str], roster: Roster, findings: list[Finding]) -> dict[str, str]:
+def _nodes_by_host(
+    answer: Answer, names: dict[str, str], node_index: NodeIndex, findings: list[Finding]
+) -> dict[str, str]:
     nodes, unusable = {}, []
     # Where the sources spell the names, the plainest spelling of a host comes first and stands for the others.
     for host, name in sorted(names.items(), key=lambda item: ("." in item[1], item[1] != item[1].lower(), item)):
-        found = roster.find(name)
+        found = node_index.find(name)
         if len(found) == 1:
             nodes[host] = found[0]
         elif found:
             message = f"{host} could be any of these nodes, so it counts for none"
             findings.append(Finding("ambiguous", message, tuple(found)))
-        elif not roster.closed:
+        elif not node_index.has_inventory:
             # An adapter shows the host name as it happens to be set; Slurm and Kubernetes mostly use the short one.
-            node = _short(name) if answer.cabling and not answer.sightings else name.rstrip(".")
+            node = _short(name) if answer.cabling and not answer.places else name.rstrip(".")
             if is_host_name(node):
-                roster.add(nodes.setdefault(host, node))
+                node_index.add(nodes.setdefault(host, node))
             else:
                 unusable.append(host)
     if unusable:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.spec.inputs import Saved
+from gitopsgen.model.spec.inputs import FileInput
 from gitopsgen.model.spec.inventories import InstanceOptions
 
 
@@ -19,7 +19,7 @@ class InputFiles:
         inventory = cluster.spec.inventory
         instances = inventory.instances_from if isinstance(inventory, InstanceOptions) else None
         readers = (inventory, instances, *cluster.spec.discovery)
-        named = [file for options in readers if isinstance(options, Saved) for file in options.input_files]
+        named = [file for options in readers if isinstance(options, FileInput) for file in options.input_files]
         # Git knows a link and the file that it leads to under different names.
         paths = {
             Path(spell(folder / file))

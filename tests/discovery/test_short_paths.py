@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitopsgen.discovery.answers import Sighting
+from gitopsgen.discovery.answers import SeenPlace
 from gitopsgen.discovery.short_paths import completed
 
 LAYER = "topology.k8s.aws/network-node-layer-{}"
@@ -49,7 +49,7 @@ def test_a_deeper_host_outside_the_inventory_adds_no_tier(fleet, source):
 )
 def test_a_path_goes_on_only_where_its_neighbours_agree(path, whole):
     paths = [path, ("a", "x", "top"), ("b", "x", "top"), ("b", "y", "top")]
-    assert completed({str(index): Sighting(path) for index, path in enumerate(paths)})["0"].path == whole
+    assert completed({str(index): SeenPlace(path) for index, path in enumerate(paths)})["0"].path == whole
 
 
 def test_a_google_instance_with_no_cluster_stays_in_its_rack_and_domain(fleet):

@@ -14,7 +14,7 @@ from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
 from gitopsgen.formats.yaml.located import dotted
-from gitopsgen.model.spec.inputs import Saved
+from gitopsgen.model.spec.inputs import FileInput
 from gitopsgen.model.spec.sources.service import ServiceOptions
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Page(NamedTuple):
     body: Any
 
 
-class Wire(BaseModel):
+class ReplyModel(BaseModel):
     """Part of a reply. It names only the fields that we use, and takes an id that comes as a number."""
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, frozen=True, defer_build=True)
@@ -143,11 +143,11 @@ def by_id(rows: Iterable[tuple[str, str, Shape]]) -> dict[str, Shape]:
     return found
 
 
-def saved(options: Saved, context: Context) -> list[Page]:
+def saved(options: FileInput, context: Context) -> list[Page]:
     return [json_page(context.read(file)) for file in options.file]
 
 
-def saved_pages(options: Saved, context: Context, token_key: str) -> list[Page]:
+def saved_pages(options: FileInput, context: Context, token_key: str) -> list[Page]:
     """Like `saved`, for a paged list: one of the files must be its last page."""
     pages = saved(options, context)
     if all(isinstance(page.body, dict) and page.body.get(token_key) for page in pages):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gitopsgen.discovery.context import Context, Inventory, Reply
-from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import check_lines
@@ -25,11 +25,11 @@ _Pair = tuple[str, str]
 def with_instances(inventory: Inventory, options: InstanceOptions, context: Context) -> Inventory:
     if not options.instances and not options.instances_from:
         return inventory
-    roster, findings = Roster(replace(inventory, instances={}), ()), list(inventory.findings)
+    node_index, findings = NodeIndex(replace(inventory, instances={}), ()), list(inventory.findings)
     pairs = set(inventory.instances.items())
-    pairs |= {(key.lower(), node) for key, name in options.instances.items() if (node := roster.only(name))}
+    pairs |= {(key.lower(), node) for key, name in options.instances.items() if (node := node_index.only(name))}
     for reply in context.replies(options.instances_from) if options.instances_from else ():
-        pairs |= _pairs(reply, roster, options.elastic.declared, findings)
+        pairs |= _pairs(reply, node_index, options.elastic.declared, findings)
 
     ids, nodes = Counter(key for key, _ in pairs), Counter(node for _, node in pairs)
     instances = {key: node for key, node in pairs if ids[key] == nodes[node] == 1}
@@ -39,12 +39,12 @@ def with_instances(inventory: Inventory, options: InstanceOptions, context: Cont
     return replace(inventory, instances=instances, findings=tuple(findings))
 
 
-def _pairs(reply: Reply, roster: Roster, is_elastic: bool, findings: list[Finding]) -> set[_Pair]:
+def _pairs(reply: Reply, node_index: NodeIndex, is_elastic: bool, findings: list[Finding]) -> set[_Pair]:
     """The word that the inventory knows is the node. A line with no such word is a title, or another cluster's."""
     pairs, faults, is_clean = set[_Pair](), dict[str, str](), not reply.warnings.strip()
     for where, words in _lines(reply):
         is_clean &= len(words) == 2
-        nodes = {word: node for word in words if (node := roster.only(word))}
+        nodes = {word: node for word in words if (node := node_index.only(word))}
         others = [word for word in words if word not in nodes]
         if len(words) == 2 and len(others) == 1 and _DIGIT.search(others[0]):
             pairs |= {(others[0].lower(), node) for node in nodes.values()}

@@ -63,7 +63,7 @@ class NodeWatch:
         api = KubeApi(self.options, self._folder)
         if not self._version:
             items, self._version = api.snapshot("nodes")
-            self._become(self._chosen(parse_items(Node, items, api.server)))
+            self._set_members(self._chosen(parse_items(Node, items, api.server)))
             self.tried.set()
         with closing(api.events("nodes", self._version)) as events:
             for kind, item, version in events:
@@ -79,7 +79,7 @@ class NodeWatch:
         was = {node.name: members[node.name]} if node.name in members else {}
         now = {} if kind == "DELETED" else self._chosen([node])
         if was != now:
-            self._become({name: value for name, value in members.items() if name != node.name} | now)
+            self._set_members({name: value for name, value in members.items() if name != node.name} | now)
 
     def _chosen(self, nodes: Iterable[Node]) -> dict[str, str | None]:
         """With the provider id, which arrives after the Node does, and without which a cloud cannot place it."""
@@ -91,7 +91,7 @@ class NodeWatch:
             and not (self.options.exclude_simulated and node.simulated)
         }
 
-    def _become(self, members: dict[str, str | None]) -> None:
+    def _set_members(self, members: dict[str, str | None]) -> None:
         if members != self._members:
             self._members = members
             self._changed()

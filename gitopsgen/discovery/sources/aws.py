@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_pascal
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.clients.service import (
     Page,
-    Wire,
+    ReplyModel,
     by_id,
     ca_bundle,
     likely_cause,
@@ -42,7 +42,7 @@ _CAUSES = {
 }
 
 
-class _Instance(Wire):
+class _Instance(ReplyModel):
     model_config = ConfigDict(alias_generator=to_pascal)
 
     instance_id: str = Field(min_length=1)
@@ -54,7 +54,7 @@ class _Instance(Wire):
     zone_id: str | None = None
 
 
-class _Reply(Wire):
+class _Reply(ReplyModel):
     model_config = ConfigDict(alias_generator=to_pascal)
 
     instances: tuple[_Instance, ...]
@@ -62,17 +62,17 @@ class _Reply(Wire):
 
 
 def read(options: AwsSource, context: Context) -> Answer:
-    replies = [_whole(page) for page in saved(options, context)] if options.file else _live(options, context)
+    replies = [_complete_list(page) for page in saved(options, context)] if options.file else _live(options, context)
     where = ", ".join(options.file) or _CALL
     wanted = (instance for reply in replies for instance in reply.instances if _is_wanted(instance, options))
-    sightings = by_id((where, instance.instance_id, _sighting(instance, options)) for instance in wanted)
+    places = by_id((where, instance.instance_id, _place(instance, options)) for instance in wanted)
     # An instance type with a fourth layer has it at the bottom.
-    return aligned_at_root(Answer(sightings))
+    return aligned_at_root(Answer(places))
 
 
-def _sighting(instance: _Instance, options: AwsSource) -> Sighting:
+def _place(instance: _Instance, options: AwsSource) -> SeenPlace:
     domain = instance.capacity_block_id if options.domain == "capacityBlock" else None
-    return Sighting(tuple(reversed(instance.network_nodes or ())), domain or None)
+    return SeenPlace(tuple(reversed(instance.network_nodes or ())), domain or None)
 
 
 def _is_wanted(instance: _Instance, options: AwsSource) -> bool:
@@ -87,7 +87,7 @@ def _is_wanted(instance: _Instance, options: AwsSource) -> bool:
     )
 
 
-def _whole(page: Page) -> _Reply:
+def _complete_list(page: Page) -> _Reply:
     reply = parse(_Reply, page)
     if reply.next_token:
         raise DiscoveryError(

@@ -7,30 +7,30 @@ from urllib.parse import quote, quote_plus
 
 from pydantic import Field, field_validator
 
-from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighting
-from gitopsgen.discovery.clients.service import Service, Wire, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, SeenPlace
+from gitopsgen.discovery.clients.service import ReplyModel, Service, connect, paged, parse, saved_pages, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.trees import find_cycle
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.dsx import DsxSource
 
-_IDS_A_CALL = 100
+_IDS_PER_CALL = 100
 
-_Above = dict[str, set[str]]
+_NameSets = dict[str, set[str]]
 
 
-class _Node(Wire):
+class _Node(ReplyModel):
     node_id: str
     accelerated_network_id: str | None = None
 
 
-class _Switch(Wire):
+class _Switch(ReplyModel):
     switches: list[str] | None = None
     nodes: list[_Node] | None = None
 
 
-class _Listing(Wire):
+class _Listing(ReplyModel):
     switches: list[dict[str, _Switch | None]] | None
     next_page_token: str | None = None
 
@@ -40,7 +40,7 @@ class _Listing(Wire):
         return [value] if isinstance(value, dict) else value
 
 
-class _Token(Wire):
+class _Token(ReplyModel):
     access_token: str = Field(min_length=1)
 
 
@@ -55,9 +55,9 @@ def read(options: DsxSource, context: Context) -> Answer:
 
 def _answer(listings: list[_Listing], where: str) -> Answer:
     """A parent may be on another page, and a switch on several, so no path is known before the last page."""
-    parents: _Above = defaultdict(set)
-    leaves: _Above = defaultdict(set)
-    domains: _Above = defaultdict(set)
+    parents: _NameSets = defaultdict(set)
+    leaves: _NameSets = defaultdict(set)
+    domains: _NameSets = defaultdict(set)
     for entry in (entry for listing in listings for entry in listing.switches or ()):
         for name, switch in entry.items():
             named = {name} - {""}
@@ -73,14 +73,14 @@ def _answer(listings: list[_Listing], where: str) -> Answer:
     answer = Answer(cabling=None if is_tree else _cabling(leaves, parents))
     for host, found in sorted(domains.items()):
         path = _path(leaves[host], parents) if is_tree else ()
-        answer.sightings[host] = Sighting(path, min(found) if len(found) == 1 else None)
+        answer.places[host] = SeenPlace(path, min(found) if len(found) == 1 else None)
         if len(found) > 1:
             message = f"{host} is listed in several domains ({', '.join(sorted(found))}), so none counts"
             answer.findings.append(Finding("ambiguous", message))
     return answer
 
 
-def _path(above: set[str], parents: _Above) -> tuple[str, ...]:
+def _path(above: set[str], parents: _NameSets) -> tuple[str, ...]:
     path: list[str] = []
     while above:
         path += above
@@ -88,7 +88,7 @@ def _path(above: set[str], parents: _Above) -> tuple[str, ...]:
     return tuple(path)
 
 
-def _cabling(leaves: _Above, parents: _Above) -> Cabling:
+def _cabling(leaves: _NameSets, parents: _NameSets) -> Cabling:
     """Several parents mean that these are real switches, not groups. The reply has no ports; the far end stands in."""
     cables = [HostCable(host, leaf, leaf, host) for host in sorted(leaves) for leaf in sorted(leaves[host])]
     links = [Link(child, parent, parent, child) for child in sorted(parents) for parent in sorted(parents[child])]
@@ -102,7 +102,7 @@ def _calls(options: DsxSource, context: Context) -> list[tuple[str, dict[str, st
     ids = options.node_ids or context.inventory.nodes
     if ids is None:
         raise DiscoveryError('give "vpcId" or "nodeIds", or an inventory that says which nodes to ask for.')
-    batches = (ids[start : start + _IDS_A_CALL] for start in range(0, len(ids), _IDS_A_CALL))
+    batches = (ids[start : start + _IDS_PER_CALL] for start in range(0, len(ids), _IDS_PER_CALL))
     return [("/v1/topology/nodes", {"node_ids": ",".join(batch)}) for batch in batches]
 
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasPath, Field
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.clients.service import (
     Page,
+    ReplyModel,
     Service,
-    Wire,
     ca_bundle,
     connect,
     paged,
@@ -40,28 +40,28 @@ _ZONE_FIELDS = f"kind,nextPageToken,warning,items{_INSTANCE_FIELDS}"
 _PROJECT_FIELDS = f"kind,nextPageToken,warning,unreachables,items/*/warning,items/*/instances{_INSTANCE_FIELDS}"
 
 
-class _Host(Wire):
+class _Host(ReplyModel):
     subblock: str | None = None
     block: str | None = None
     cluster: str | None = None
 
 
-class _Status(Wire):
+class _Status(ReplyModel):
     host: _Host | None = Field(None, alias="physicalHostTopology")
 
 
-class _Instance(Wire):
+class _Instance(ReplyModel):
     name: str = Field(min_length=1)
     zone: str | None = None
     status: _Status | None = Field(None, alias="resourceStatus")
 
 
-class _Scope(Wire):
+class _Scope(ReplyModel):
     instances: tuple[_Instance, ...] | None = None
     warning: str | None = Field(None, validation_alias=AliasPath("warning", "code"))
 
 
-class _List(Wire):
+class _List(ReplyModel):
     token: str | None = Field(None, alias="nextPageToken")
     unreachables: tuple[str, ...] | None = None
     warning: str | None = Field(None, validation_alias=AliasPath("warning", "code"))
@@ -76,33 +76,35 @@ class _ProjectList(_List):
 
 
 def read(options: GcpSource, context: Context) -> Answer:
-    lists = [_whole(page) for page in saved(options, context)] if options.file else _live(options, context)
+    lists = [_complete_list(page) for page in saved(options, context)] if options.file else _live(options, context)
     providers = (node.provider_id or "" for node in context.inventory.kube_nodes.values())
-    homes = {(name, zone) for *_, zone, name in (text.split("/") for text in providers if text.startswith("gce://"))}
-    known = {name for name, _ in homes}
-    places = defaultdict[str, set[tuple[str, ...]]](set)
+    own_zones = {
+        (name, zone) for *_, zone, name in (text.split("/") for text in providers if text.startswith("gce://"))
+    }
+    known = {name for name, _ in own_zones}
+    paths_by_name = defaultdict[str, set[tuple[str, ...]]](set)
     for instance in (instance for instances in lists for instance in instances):
         zone = (instance.zone or "").rpartition("/")[2]
         # A name is unique only in its zone.
-        is_namesake = instance.name in known and (instance.name, zone) not in homes
-        if not zone or not (is_namesake or (options.zones and zone not in options.zones)):
-            places[instance.name].update(filter(None, [_path(instance)]))
+        is_another_instance = instance.name in known and (instance.name, zone) not in own_zones
+        if not zone or not (is_another_instance or (options.zones and zone not in options.zones)):
+            paths_by_name[instance.name].update(filter(None, [_path(instance)]))
     answer = Answer()
-    for name, paths in sorted(places.items()):
-        answer.sightings[name] = Sighting(next(iter(paths)) if len(paths) == 1 else ())
+    for name, paths in sorted(paths_by_name.items()):
+        answer.places[name] = SeenPlace(next(iter(paths)) if len(paths) == 1 else ())
         if len(paths) > 1:
             message = one_line(f'{len(paths)} instances are named {name}, so none counts; choose with "zones"')
             answer.findings.append(Finding("ambiguous", message))
-    sightings = completed(answer.sightings)
-    return replace(answer, sightings=_with_domains(sightings) if options.domain == "subblock" else sightings)
+    places = completed(answer.places)
+    return replace(answer, places=_with_domains(places) if options.domain == "subblock" else places)
 
 
-def _with_domains(sightings: dict[str, Sighting]) -> dict[str, Sighting]:
+def _with_domains(places: dict[str, SeenPlace]) -> dict[str, SeenPlace]:
     """A sub-block's id may repeat under another block."""
-    paths = {seen.path for seen in sightings.values() if any(seen.path[:1])}
+    paths = {seen.path for seen in places.values() if any(seen.path[:1])}
     uses = Counter(path[0] for path in paths)
     domains = {path: path[0] if uses[path[0]] == 1 else ".".join(filter(None, path)) for path in paths}
-    return {name: replace(seen, domain=domains.get(seen.path)) for name, seen in sightings.items()}
+    return {name: replace(seen, domain=domains.get(seen.path)) for name, seen in places.items()}
 
 
 def _path(instance: _Instance) -> tuple[str, ...]:
@@ -133,7 +135,7 @@ def _listed(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
     return tuple(instance for scope in scopes.values() for instance in scope.instances or ()), reply.token
 
 
-def _whole(page: Page) -> tuple[_Instance, ...]:
+def _complete_list(page: Page) -> tuple[_Instance, ...]:
     instances, token = _listed(page)
     if token:
         raise DiscoveryError(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.clients.service import Page, Wire, by_id, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.answers import Answer, SeenPlace
+from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, paged, parse, saved_pages, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.errors import DiscoveryError, InputError
@@ -27,33 +27,33 @@ _REFUSED = (
 )
 
 
-class _Hop(Wire):
+class _Hop(ReplyModel):
     id: str | None = None
 
 
-class _Nvlink(Wire):
+class _Nvlink(ReplyModel):
     """These names are a guess: only `null` has been seen."""
 
     domain_id: str | None = None
     clique_id: str | None = None
 
 
-class _Instance(Wire):
+class _Instance(ReplyModel):
     id: str
     path: list[_Hop] | None = Field(None, alias="networkPath")
     nvlink: _Nvlink | None = None
 
 
-class _Listing(Wire):
+class _Listing(ReplyModel):
     data: list[_Instance] | None
     page_token: str | None = None
 
 
-class _Key(Wire):
+class _Key(ReplyModel):
     access_token: str = Field(min_length=1)
 
 
-class _Exchanged(Wire):
+class _Exchanged(ReplyModel):
     data: _Key
 
 
@@ -66,7 +66,7 @@ def read(options: LambdaSource, context: Context) -> Answer:
         listings = [listing for pages in lists for listing in pages]
     where = ", ".join(options.file) or _PATH
     rows = (row for listing in listings for row in listing.data or () if row.id)
-    return Answer(completed(by_id((where, row.id, _sighting(row)) for row in rows)))
+    return Answer(completed(by_id((where, row.id, _place(row)) for row in rows)))
 
 
 def _listing(page: Page) -> _Listing:
@@ -76,10 +76,10 @@ def _listing(page: Page) -> _Listing:
     return listing
 
 
-def _sighting(instance: _Instance) -> Sighting:
+def _place(instance: _Instance) -> SeenPlace:
     link = instance.nvlink
     domain = f"{link.domain_id}.{link.clique_id}" if link and link.domain_id and link.clique_id else None
-    return Sighting(tuple(hop.id or "" for hop in instance.path or ()), domain)
+    return SeenPlace(tuple(hop.id or "" for hop in instance.path or ()), domain)
 
 
 def _regions(options: LambdaSource, context: Context) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist
@@ -15,17 +15,17 @@ _DOMAIN = "accelerator.topology.test/domain"
 _SUB_DOMAIN = "accelerator.topology.test/sub-domain"
 
 
-class _Marked(Options):
+class _Labelled(Options):
     labels: Labels = {}
     annotations: dict[str, str] = {}
 
 
-class _Switch(_Marked):
+class _Switch(_Labelled):
     name: str | None = None
     switches: Texts = ()
 
 
-class _Block(_Marked):
+class _Block(_Labelled):
     switch: Text | None = None
     nodes: Hosts
 
@@ -36,27 +36,27 @@ class _Model(Options):
 
 
 def read(options: ModelSource, context: Context) -> Answer:
-    sightings: dict[str, Sighting] = {}
+    places: dict[str, SeenPlace] = {}
     for file in options.file:
         reply = context.read(file, handwritten.MAX_BYTES)
-        sightings = _sightings(handwritten.load(reply.text, reply.name)) | sightings
-    return Answer(sightings)
+        places = _places(handwritten.load(reply.text, reply.name)) | places
+    return Answer(places)
 
 
-def _sightings(document: handwritten.Document) -> dict[str, Sighting]:
+def _places(document: handwritten.Document) -> dict[str, SeenPlace]:
     model = located.parse(_Model, document)
     switches = {name: switch or _Switch() for name, switch in model.switches.items()}
     parents = {child: name for name, switch in switches.items() for child in switch.switches}
     if problems := [*_switch_problems(switches, parents, document), *_block_problems(model, parents, document)]:
         raise InputError(*problems)
-    sightings: dict[str, Sighting] = {}
+    places: dict[str, SeenPlace] = {}
     for block in model.blocks:
         path = lineage(block.switch, parents) if block.switch else ()
-        layers: list[_Marked] = [*(switches[name] for name in reversed(path) if name in switches), block]
+        layers: list[_Labelled] = [*(switches[name] for name in reversed(path) if name in switches), block]
         labels = dict(sorted({key: value for layer in layers for key, value in layer.labels.items()}.items()))
         notes = {key: value for layer in layers for key, value in layer.annotations.items()}
-        sightings |= dict.fromkeys(block.nodes, Sighting(path, notes.get(_DOMAIN), notes.get(_SUB_DOMAIN), labels))
-    return sightings
+        places |= dict.fromkeys(block.nodes, SeenPlace(path, notes.get(_DOMAIN), notes.get(_SUB_DOMAIN), labels))
+    return places
 
 
 def _switch_problems(

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables.wires import End, cabling_of, matches
 from gitopsgen.discovery.clients.fabric_api import has_field
-from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, connect, paged, parse, saved, secret
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Service, by_id, connect, paged, parse, saved, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
@@ -19,21 +19,21 @@ _SWITCH_WORD = re.compile(r"switch|spine|leaf|router|(?<![a-z])(sw|tor|core|agg|
 _PERMISSION = "a token that may view devices and interfaces"
 
 
-class _Listing(Wire):
+class _Listing(ReplyModel):
     count: int | None = None
     next: str | None = None
     results: list[object]
 
 
-class _Slug(Wire):
+class _Slug(ReplyModel):
     slug: str
 
 
-class _Status(Wire):
+class _Status(ReplyModel):
     value: str
 
 
-class _Device(Wire):
+class _Device(ReplyModel):
     id: int
     name: str | None = None
     role: _Slug | None = None
@@ -43,12 +43,12 @@ class _Device(Wire):
     status: _Status | None = None
 
 
-class _Endpoint(Wire):
+class _Endpoint(ReplyModel):
     name: str | None = None
     device: _Device | None = None
 
 
-class _Interface(Wire):
+class _Interface(ReplyModel):
     name: str
     device: _Device
     enabled: bool = True
@@ -88,7 +88,7 @@ def read(options: NetboxSource, context: Context) -> Answer:
 def _rows(pages: list[Page]) -> tuple[dict[int, _Device], list[_Interface]]:
     device_rows: list[tuple[str, _Device]] = []
     interface_rows: list[tuple[str, _Interface]] = []
-    promises = []
+    listings = []
     for page in pages:
         listing = parse(_Listing, Page(page.name, {"results": page.body}) if isinstance(page.body, list) else page)
         rows = Page(page.name, listing.results)
@@ -99,12 +99,12 @@ def _rows(pages: list[Page]) -> tuple[dict[int, _Device], list[_Interface]]:
         else:
             device_rows += [(page.name, row) for row in parse(list[_Device], rows)]
         if listing.results:
-            promises.append((of_interfaces, listing, page.name))
+            listings.append((of_interfaces, listing, page.name))
     devices = by_id((where, f"device {row.id}", row) for where, row in device_rows)
     interfaces = by_id((where, f"{row.name} of device {row.device.id}", row) for where, row in interface_rows)
-    for of_interfaces, listing, name in promises:
+    for of_interfaces, listing, name in listings:
         found = len(interfaces if of_interfaces else devices)
-        has_last_page = any(kind == of_interfaces and not other.next for kind, other, _ in promises)
+        has_last_page = any(kind == of_interfaces and not other.next for kind, other, _ in listings)
         if found < (listing.count or 0) or not has_last_page:
             raise DiscoveryError(
                 f"{name}: the list is incomplete, with {found:,} of {listing.count or 'more'} rows. If it is saved, "
@@ -181,7 +181,7 @@ def _fetched(options: NetboxSource, context: Context) -> list[Page]:
     return pages
 
 
-def _list(service: Service, name: str, row: type[Wire], filters: dict[str, str]) -> list[Page]:
+def _list(service: Service, name: str, row: type[ReplyModel], filters: dict[str, str]) -> list[Page]:
     query = filters | {"limit": "1000", "ordering": "id", "fields": ",".join(row.model_fields)}
 
     def fetch(position: str | None) -> tuple[Page, str | None]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
@@ -21,12 +21,12 @@ def read(options: NodeLabelsSource, context: Context) -> Answer:
     nodes = [node for node in _nodes(options, context) if node.matches(options.node_selector)]
     keys = options.keys or _recognised(options, nodes, context)
     paths, lacking = _paths(nodes, keys, skip=options.missing_tier == "skip")
-    sightings = {}
+    places = {}
     for node in nodes:
         domain = _value(node, keys.domain, keys) or None
         sub_domain = (domain and _value(node, keys.sub_domain, keys)) or None
-        sightings[node.name] = Sighting(paths.get(node.name, ()), domain, sub_domain)
-    return Answer(sightings, findings=list(_findings(sightings, lacking, keys)), optional_tiers=keys.optional_below)
+        places[node.name] = SeenPlace(paths.get(node.name, ()), domain, sub_domain)
+    return Answer(places, findings=list(_findings(places, lacking, keys)), optional_tiers=keys.optional_below)
 
 
 def shows_only_domains(_replies: object, nodes: Sequence[Node]) -> bool:
@@ -100,10 +100,10 @@ def _paths(nodes: Sequence[Node], keys: LabelKeys, *, skip: bool) -> tuple[dict[
             lacking[key].append(node.name)
         else:
             paths[node.name] = row
-    return _with_true_tops(paths) if keys.repeats_at_top else paths, lacking
+    return _with_known_islands(paths) if keys.repeats_at_top else paths, lacking
 
 
-def _with_true_tops(paths: Mapping[str, Path]) -> dict[str, Path]:
+def _with_known_islands(paths: Mapping[str, Path]) -> dict[str, Path]:
     """A node that does not know its island takes its network block's, or that block would be split in two."""
     tops = defaultdict(set)
     for *_, block, top in paths.values():
@@ -115,17 +115,15 @@ def _with_true_tops(paths: Mapping[str, Path]) -> dict[str, Path]:
     }
 
 
-def _findings(
-    sightings: Mapping[str, Sighting], lacking: Mapping[str, list[str]], keys: LabelKeys
-) -> Iterator[Finding]:
-    places_nothing = not any(seen.path or seen.domain for seen in sightings.values())
+def _findings(places: Mapping[str, SeenPlace], lacking: Mapping[str, list[str]], keys: LabelKeys) -> Iterator[Finding]:
+    places_nothing = not any(seen.path or seen.domain for seen in places.values())
     for key, nodes in sorted(lacking.items()):
         message = (
             f"a Node with other tier labels but no {key} keeps its last place, or gets none; "
             'if that tier does not exist there, set "missingTier: skip"'
         )
         yield Finding("unmatched" if places_nothing else "missing-label", message, tuple(nodes))
-    if sightings and not lacking and not any(seen.path for seen in sightings.values()):
+    if places and not lacking and not any(seen.path for seen in places.values()):
         closest = [*keys.tiers[keys.optional_below :][:1], *keys.other_tiers[:1]]
         if wanted := " or ".join(filter(None, [*closest, keys.domain] if places_nothing else closest)):
             kind = "unmatched" if places_nothing else "missing-label"

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, connect, paged, parse, saved, secret
+from gitopsgen.discovery.answers import Answer, SeenPlace
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Service, by_id, connect, paged, parse, saved, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
@@ -15,50 +15,50 @@ from gitopsgen.model.spec.sources.nscale import NscaleSource
 _RESERVATION_URL = "https://reservation.nks.europe-west4.nscale.com"
 
 
-class _Instance(Wire):
+class _Instance(ReplyModel):
     instance_id: str
     network_node_path: list[str | None] | None = None
     block_id: str | None = None
 
 
-class _Radar(Wire):
+class _Radar(ReplyModel):
     results: list[_Instance] | None
 
 
-class _Metadata(Wire):
+class _Metadata(ReplyModel):
     id: str
     name: str | None = None
 
 
-class _Named(Wire):
+class _Named(ReplyModel):
     metadata: _Metadata
 
 
-class _Host(Wire):
+class _Host(ReplyModel):
     server: _Named | None = None
 
 
-class _Domain(Wire):
+class _Domain(ReplyModel):
     id: str | None = None
     hosts: list[_Host] | None = None
 
 
-class _Pod(Wire):
+class _Pod(ReplyModel):
     id: str | None = None
     domains: list[_Domain] | None = None
 
 
-class _Projection(Wire):
+class _Projection(ReplyModel):
     topology: list[_Pod] | None = None
 
 
-class _Region(Wire):
+class _Region(ReplyModel):
     projections: list[_Projection] | None
 
 
 def read(options: NscaleSource, context: Context) -> Answer:
     call = _radar if options.api == "radar" else _reservations
-    placed: list[tuple[str, str, Sighting]] = []
+    placed: list[tuple[str, str, SeenPlace]] = []
     servers: list[tuple[str, _Metadata]] = []
     has_names = False
     # Each kind of reply has its own shape, so saved files need no labels.
@@ -66,7 +66,7 @@ def read(options: NscaleSource, context: Context) -> Answer:
         if not isinstance(page.body, list):
             for row in parse(_Radar, page).results or ():
                 path = tuple(switch or "" for switch in reversed(row.network_node_path or ()))
-                placed.append((page.name, row.instance_id, Sighting(path, row.block_id or None)))
+                placed.append((page.name, row.instance_id, SeenPlace(path, row.block_id or None)))
             continue
         has_names = True
         if any(isinstance(item, dict) and "metadata" in item for item in page.body):
@@ -80,17 +80,17 @@ def read(options: NscaleSource, context: Context) -> Answer:
     return _by_name(places, names, context) if has_names else Answer(places)
 
 
-def _reserved(regions: list[_Region]) -> Iterator[tuple[_Metadata, Sighting]]:
+def _reserved(regions: list[_Region]) -> Iterator[tuple[_Metadata, SeenPlace]]:
     """A host shows in every projection that could use it, with or without its server."""
     projections = (projection for region in regions for projection in region.projections or ())
     for pod in (pod for projection in projections for pod in projection.topology or ()):
         for domain in pod.domains or ():
             for host in domain.hosts or ():
                 if host.server:
-                    yield host.server.metadata, Sighting((pod.id,) if pod.id else (), domain.id or None)
+                    yield host.server.metadata, SeenPlace((pod.id,) if pod.id else (), domain.id or None)
 
 
-def _by_name(places: dict[str, Sighting], names: dict[str, str], context: Context) -> Answer:
+def _by_name(places: dict[str, SeenPlace], names: dict[str, str], context: Context) -> Answer:
     answer, claims = Answer(), defaultdict[str, list[str]](list)
     for instance in sorted(places):
         is_node = instance.lower() in context.inventory.instances
@@ -100,7 +100,7 @@ def _by_name(places: dict[str, Sighting], names: dict[str, str], context: Contex
         answer.findings.append(Finding("unnamed", message))
     for name, instances in claims.items():
         if len({(places[instance].path, places[instance].domain) for instance in instances}) == 1:
-            answer.sightings[name] = places[instances[0]]
+            answer.places[name] = places[instances[0]]
         else:
             message = f"instances {', '.join(instances)} are all named {name}, in different places, so none counts"
             answer.findings.append(Finding("ambiguous", message))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitopsgen.discovery.answers import Answer, Sighting
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
@@ -53,14 +53,14 @@ def read(options: NvidiaSmiSource, context: Context) -> Answer:
     answer, faults = Answer(), {}
     for host, lines in _outputs(options, context).items():
         try:
-            answer.sightings[host] = Sighting(domain=_domain(lines))
+            answer.places[host] = SeenPlace(domain=_domain(lines))
         except _UnreadableError as error:
             faults[host] = str(error)
-    if not answer.sightings:
+    if not answer.places:
         raise DiscoveryError(*list(faults.values())[:5], f"no host gives an answer. Save the output of {_QUERY}.")
     for host, fault in faults.items():
         answer.findings.append(Finding("nvidia-smi", f"{fault}; the last domain, if any, stays", (host,)))
-    if not any(seen.domain for seen in answer.sightings.values()):
+    if not any(seen.domain for seen in answer.places.values()):
         message = "source nvidiaSmi finds no NVLink domain: every ClusterUUID is N/A or all zeros"
         answer.findings.append(Finding("unmatched", message))
     return answer

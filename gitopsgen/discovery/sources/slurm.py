@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, Sighting
+from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, SeenPlace
 from gitopsgen.discovery.cables.wires import matches
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import InputError, suggestion
@@ -77,8 +77,8 @@ def _add_blocks(answer: Answer, topology: SlurmTopology) -> None:
             raise InputError(f"{block.where}: block {homes[twice[0]]} also has {hostlist.brief(twice)}. Keep one.")
     answer.blocks = answer.blocks or SeenBlocks(tuple(block.name for block in topology.units), topology.block_sizes)
     for node, name in homes.items():
-        seen = answer.sightings.get(node, Sighting())
-        answer.sightings[node] = replace(seen, domain=seen.domain or name)
+        seen = answer.places.get(node, SeenPlace())
+        answer.places[node] = replace(seen, domain=seen.domain or name)
 
 
 def _is_strict(topology: SlurmTopology) -> bool:
@@ -94,8 +94,8 @@ def _add_tree(answer: Answer, topology: SlurmTopology) -> None:
         if len(path) > MAX_TIERS:
             raise InputError(f"{unit.where}: the tree is deeper than the limit of {MAX_TIERS} tiers")
         for node in unit.nodes:
-            seen = answer.sightings.get(node, Sighting())
-            answer.sightings[node] = replace(seen, path=seen.path or path)
+            seen = answer.places.get(node, SeenPlace())
+            answer.places[node] = replace(seen, path=seen.path or path)
 
 
 def _add_cables(answer: Answer, topology: SlurmTopology) -> None:
@@ -103,6 +103,6 @@ def _add_cables(answer: Answer, topology: SlurmTopology) -> None:
     cabling = answer.cabling = answer.cabling or Cabling(written=True)
     for unit in topology.units:
         cabling.switches[unit.name] = unit.name
-        unplaced = [node for node in unit.nodes if not answer.sightings.setdefault(node, Sighting()).path]
+        unplaced = [node for node in unit.nodes if not answer.places.setdefault(node, SeenPlace()).path]
         cabling.cables += [HostCable(node, "", unit.name, "") for node in unplaced]
         cabling.links += [Link(unit.name, "", child, "") for child in unit.children]

@@ -6,7 +6,7 @@ from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables import descriptions
 from gitopsgen.discovery.cables.wires import End, cabling_of
 from gitopsgen.discovery.clients.fabric_api import basic_credentials, has_field, until_empty
-from gitopsgen.discovery.clients.service import Page, Wire, by_id, connect, parse, saved, secret
+from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, parse, saved, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.spec.sources.ufm import UfmSource
@@ -18,7 +18,7 @@ _SWITCH_PORT = re.compile(r"(.*):(?:(?:[A-Za-z]*\d+/)*\d+|sw[A-Za-z]?\d\w*)")
 _HOST_COLON = re.compile(r"^([^\s:]+):")
 
 
-class _Link(Wire):
+class _Link(ReplyModel):
     source_guid: str
     source_port: str
     source_port_node_description: str | None = None
@@ -36,7 +36,7 @@ class _Link(Wire):
         return [(_guid(guid), port, (said or "").strip()) for guid, port, said in ends]
 
 
-class _System(Wire):
+class _System(ReplyModel):
     guid: str
     system_name: str | None = None
     type: str | None = None

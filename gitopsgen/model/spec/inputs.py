@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from gitopsgen.model.spec.options import Options, Texts, command_line
 
 
-class Saved(Options):
+class FileInput(Options):
     file: Texts = Field((), description="One saved reply or several, relative to the declaration.")
 
     @property
@@ -16,7 +16,7 @@ class Saved(Options):
         return self.file
 
 
-class SavedOrRun(Saved):
+class FileOrCommand(FileInput):
     missing_input: ClassVar[str] = ""
     """The error for giving neither `file` nor `command`. Empty where that is allowed."""
 

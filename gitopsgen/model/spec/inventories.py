@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from gitopsgen.model.spec.inputs import Saved, SavedOrRun
+from gitopsgen.model.spec.inputs import FileInput, FileOrCommand
 from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
 
 
@@ -54,7 +54,7 @@ class DiscoveredInventory(InventoryOptions):
     source: Literal["discovered"] = "discovered"
 
 
-class InstancesFrom(SavedOrRun):
+class InstancesFrom(FileOrCommand):
     """Lines that each have a node's name and its cloud instance's id, in either order."""
 
     missing_input = 'give "file", or "command", which prints lines such as "gpu-1: i-0a1b2c3d"'
@@ -82,14 +82,14 @@ class ListInventory(InstanceOptions):
         return self
 
 
-class SlurmInventory(InstanceOptions, SavedOrRun):
+class SlurmInventory(InstanceOptions, FileOrCommand):
     """The nodes that Slurm knows. With neither `file` nor `command`, it runs `sinfo` and `scontrol` here."""
 
     source: Literal["slurm"]
     partitions: Texts = Field((), description="Only the nodes of these partitions.")
 
 
-class KubernetesInventory(InventoryOptions, Saved):
+class KubernetesInventory(InventoryOptions, FileInput):
     """A cluster's Nodes. With no `file`, it lists them through the kubeconfig, or else the pod's service account."""
 
     source: Literal["kubernetes"]

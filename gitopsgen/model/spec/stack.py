@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from gitopsgen.model.spec.options import DnsLabel, Labels, Options, Text, Texts
-from gitopsgen.model.spec.outputs.slinky_chart import Free, Toleration
+from gitopsgen.model.spec.outputs.slinky_chart import AnyMapping, Toleration
 
 Fact = Literal["kubernetes", "os", "osVersion", "kernel"]
 Constraints = dict[Fact, Text]
@@ -58,7 +58,7 @@ class Component(Options):
     needs: tuple[DnsLabel, ...] = Field((), description="They come with it, and before it.")
     after: tuple[DnsLabel, ...] = Field((), description="They come before it, if they are in the stack.")
     serves: Texts = Field((), description="The outputs whose CRDs it installs.")
-    values: Free = {}
+    values: AnyMapping = {}
     values_from: Text | None = Field(None, description="A rendered file that Helm reads after our values.")
     system: SchedulingPaths = Field(default_factory=SchedulingPaths)
     gpu: SchedulingPaths = Field(default_factory=SchedulingPaths)
@@ -80,7 +80,7 @@ class ComponentChoice(Options):
     enabled: bool = Field(True, description="`false` takes it out.")
     version: Text | None = Field(None, description="Another version of its chart.")
     namespace: DnsLabel | None = Field(None, description="Another namespace.")
-    values: Free = Field({}, description="Helm values. Maps merge, lists replace, and null deletes.")
+    values: AnyMapping = Field({}, description="Helm values. Maps merge, lists replace, and null deletes.")
     cascade: bool | None = Field(None, description="Deleting its Application deletes what it installed.")
 
 

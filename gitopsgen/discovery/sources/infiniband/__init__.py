@@ -51,11 +51,11 @@ def read(options: InfinibandSource, context: Context) -> Answer:
     if unnamed and not any(cable.host for cable in cabling.cables):
         raise DiscoveryError(
             f"{next(iter(scans))}: none of its {counted(len(unnamed), 'adapter')} names a host (the first says "
-            f'"{unnamed[0][0]}"). Give the source a name map: "nameMap: FILE", with a GUID and a host name a line.'
+            f'"{unnamed[0][0]}"). Give the source "nameMap: FILE", a name map with a GUID and a host name on each line.'
         )
     findings += descriptions.unnamed_findings(unnamed)
     if len(scans) > 1:
-        findings += _who_saw_whom(scans, names)
+        findings += _partly_seen_hosts(scans, names)
     return Answer(cabling=cabling, findings=findings)
 
 
@@ -148,7 +148,7 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
     return cabling, list(unnamed.values())
 
 
-def _who_saw_whom(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:
+def _partly_seen_hosts(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:
     """A host is missed only by a scan of its own part of the fabric. With no spines, each scan shows one leaf."""
     hosts = {
         name: {cable.host for cable in _cabling(scan.switches, names)[0].cables if cable.host}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables.wires import End, Wires, cabling_of, matches, without_default_names
 from gitopsgen.discovery.context import Context, Inventory
-from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.discovery.sources.lldp import lldpctl
 from gitopsgen.discovery.sources.lldp.lldpctl import Neighbour
 from gitopsgen.errors import DiscoveryError
@@ -32,11 +32,13 @@ def read(options: LldpSource, context: Context) -> Answer:
             far = far_ends.end(neighbour)
             views[name, far.device].append((End(name in switches, name, name, neighbour.interface), far))
 
-    def merit(name: str, other: str) -> tuple[int, bool, str]:
+    def preference(name: str, other: str) -> tuple[int, bool, str]:
         return len(views.get((name, other), ())), name in hosts, name
 
     # Two ends may spell a port differently, so each pair of devices is taken from one side.
-    wires = [wire for (name, far), view in views.items() if merit(name, far) > merit(far, name) for wire in view]
+    wires = [
+        wire for (name, far), view in views.items() if preference(name, far) > preference(far, name) for wire in view
+    ]
     if silent := sorted(name for name, neighbours in (hosts | switches).items() if not neighbours):
         message = "no LLDP neighbour; native InfiniBand has none, and an adapter's firmware may take the frames"
         findings.append(Finding("incomplete", message, tuple(silent)))
@@ -52,7 +54,7 @@ class _FarEnds:
     def __init__(self, hosts: Outputs, switches: Outputs, options: LldpSource, inventory: Inventory) -> None:
         self.guessed: set[str] = set()
         self._switches, self._host_patterns = switches, options.hosts
-        self._reporters, self._nodes = Roster(Inventory(), [*hosts, *switches]), Roster(inventory, ())
+        self._reporters, self._nodes = NodeIndex(Inventory(), [*hosts, *switches]), NodeIndex(inventory, ())
         self._seen_by_hosts = {neighbour.chassis for neighbours in hosts.values() for neighbour in neighbours}
         self._chassis = defaultdict[str, set[str]](set)
         for neighbours in (hosts | switches).values():

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from pydantic import AliasChoices, AliasGenerator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.clients.service import Page, Wire, by_id, paged, parse, saved, sdk
+from gitopsgen.discovery.answers import Answer, SeenPlace
+from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, paged, parse, saved, sdk
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gitopsgen.discovery.sources.nebius.client import Client
 
 
-class _Wire(Wire):
+class _Model(ReplyModel):
     """The CLI saves snake_case, and other gRPC tools camelCase."""
 
     model_config = ConfigDict(
@@ -27,24 +27,24 @@ class _Wire(Wire):
     )
 
 
-class _Metadata(_Wire):
+class _Metadata(_Model):
     id: str = Field(min_length=1)
 
 
-class _Spec(_Wire):
+class _Spec(_Model):
     hostname: str | None = None
     nvl_instance_group_id: str | None = None
 
 
-class _Path(_Wire):
+class _Path(_Model):
     path: tuple[str, ...] | None = None
 
 
-class _Status(_Wire):
+class _Status(_Model):
     infiniband_topology_path: _Path | None = None
 
 
-class _Instance(_Wire):
+class _Instance(_Model):
     metadata: _Metadata
     spec: _Spec = Field(default_factory=_Spec)
     status: _Status | None = None
@@ -55,13 +55,13 @@ class _Instance(_Wire):
         return (topology.path if topology else None) or ()
 
 
-class _Instances(_Wire):
+class _Instances(_Model):
     items: list[_Instance] = []
     next_page_token: str | None = None
 
 
 def read(options: NebiusSource, context: Context) -> Answer:
-    pages = map(_whole, saved(options, context)) if options.file else _live(options, context)
+    pages = map(_complete_list, saved(options, context)) if options.file else _live(options, context)
     where = ", ".join(options.file) or "InstanceService/List"
     instances = by_id((where, instance.metadata.id, instance) for page in pages for instance in page)
     answer = Answer()
@@ -69,7 +69,7 @@ def read(options: NebiusSource, context: Context) -> Answer:
     for key, instance in instances.items():
         domain = instance.spec.nvl_instance_group_id or None
         name = key if key in context.inventory.instances else names.get(key, key)
-        answer.sightings[name] = Sighting(instance.root_first[::-1], domain)
+        answer.places[name] = SeenPlace(instance.root_first[::-1], domain)
     return aligned_at_root(answer)  # The API promises no length.
 
 
@@ -88,7 +88,7 @@ def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings:
     return {key: name for key, name in names.items() if uses[name.lower()] == 1}
 
 
-def _whole(page: Page) -> list[_Instance]:
+def _complete_list(page: Page) -> list[_Instance]:
     reply = parse(_Instances, page)
     if reply.next_page_token:
         raise DiscoveryError(f"{page.name}: this is only one page of the list. Save it again with --all.")

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gitopsgen.discovery.answers import Answer, Cabling, Sighting
+from gitopsgen.discovery.answers import Answer, Cabling, SeenPlace
 from gitopsgen.discovery.cables.wires import End, Wires, cabling_of, without_default_names
 from gitopsgen.discovery.clients.fabric_api import has_field
-from gitopsgen.discovery.clients.service import Page, Wire, by_id, connect, parse, saved, secret
+from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, parse, saved, secret
 from gitopsgen.discovery.context import Context, Inventory
-from gitopsgen.discovery.join import Roster
+from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.discovery.sources.netq import nmx
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
@@ -25,43 +25,43 @@ _PERMISSION = "access to the premises"
 _UNCLASSIFIED = -1
 
 
-class _Premises(Wire):
+class _Premises(ReplyModel):
     opid: int
     name: str = ""
     config_key_viewed: bool = False
 
 
-class _Session(Wire):
+class _Session(ReplyModel):
     access_token: str = Field(min_length=1)
     premises: list[_Premises] | None = None
 
 
-class _Device(Wire):
+class _Device(ReplyModel):
     id: str
     name: str | None = None
     tier: int
     device_type: str | None = None
 
 
-class _Tier(Wire):
+class _Tier(ReplyModel):
     compounded_nodes: list[_Device] | None = None
 
 
-class _Interface(Wire):
+class _Interface(ReplyModel):
     node: str
     interface: str | None = None
 
 
-class _Cable(Wire):
+class _Cable(ReplyModel):
     interfaces: list[_Interface] = []
 
 
-class _Link(Wire):
+class _Link(ReplyModel):
     id: str
     compounded_links: list[_Cable] | None = None
 
 
-class _Graph(Wire):
+class _Graph(ReplyModel):
     nodes: list[_Tier]
     links: list[_Link]
 
@@ -78,20 +78,20 @@ def read(options: NetqSource, context: Context) -> Answer:
         raise DiscoveryError(
             f"{graphs[0][1].name}: the graph has no host. NetQ learns hosts by LLDP; check that first."
         )
-    sightings = nmx.domains(lists, findings) if lists else {}
+    places = nmx.domains(lists, findings) if lists else {}
     # NMX's Name is a label that anyone may edit. With nothing else to check it against, it must not make a node.
-    if graphs and not options.rewrite and (strangers := _strangers(sightings, cabling, context.inventory)):
-        message = f"NMX names {hostlist.brief(strangers)}, which neither NetQ nor an inventory knows; left out"
-        findings.append(Finding("unmatched", f"{message}. Set Name to the host name in NMX", details=tuple(strangers)))
-        for name in strangers:
-            del sightings[name]
-    return Answer(sightings, cabling if graphs else None, findings)
+    if graphs and not options.rewrite and (unknown := _unknown_names(places, cabling, context.inventory)):
+        message = f"NMX names {hostlist.brief(unknown)}, which neither NetQ nor an inventory knows; left out"
+        findings.append(Finding("unmatched", f"{message}. Set Name to the host name in NMX", details=tuple(unknown)))
+        for name in unknown:
+            del places[name]
+    return Answer(places, cabling if graphs else None, findings)
 
 
-def _strangers(sightings: dict[str, Sighting], cabling: Cabling, inventory: Inventory) -> list[str]:
-    hosts = Roster(Inventory(), {cable.host for cable in cabling.cables if cable.host})
-    nodes = Roster(inventory, ())
-    return sorted(name for name in sightings if not hosts.find(name) and not nodes.find(name))
+def _unknown_names(places: dict[str, SeenPlace], cabling: Cabling, inventory: Inventory) -> list[str]:
+    hosts = NodeIndex(Inventory(), {cable.host for cable in cabling.cables if cable.host})
+    nodes = NodeIndex(inventory, ())
+    return sorted(name for name in places if not hosts.find(name) and not nodes.find(name))
 
 
 def _saved(options: NetqSource, context: Context) -> tuple[list[tuple[str, Page]], list[Page]]:

@@ -4,16 +4,16 @@ from collections import defaultdict
 
 from pydantic import Field
 
-from gitopsgen.discovery.answers import Sighting
+from gitopsgen.discovery.answers import SeenPlace
 from gitopsgen.discovery.clients.fabric_api import basic_credentials, until_empty
-from gitopsgen.discovery.clients.service import Page, Wire, connect, parse
+from gitopsgen.discovery.clients.service import Page, ReplyModel, connect, parse
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.netq import NetqSource, Nmx
 
 
-class _ComputeNode(Wire):
+class _ComputeNode(ReplyModel):
     name: str | None = Field(None, alias="Name")
     domain: str | None = Field(None, alias="DomainUUID")
 
@@ -32,7 +32,7 @@ def fetch(nmx: Nmx, options: NetqSource, context: Context) -> list[Page]:
         return until_empty(following, "NMX, /nmx/v1/compute-nodes")
 
 
-def domains(pages: list[Page], findings: list[Finding]) -> dict[str, Sighting]:
+def domains(pages: list[Page], findings: list[Finding]) -> dict[str, SeenPlace]:
     claims = defaultdict[str, set[str]](set)
     for page in pages:
         for node in parse(list[_ComputeNode], page):
@@ -48,4 +48,4 @@ def domains(pages: list[Page], findings: list[Finding]) -> dict[str, Sighting]:
         )
     if repeated := sorted(name for name, found in claims.items() if len(found) > 1):
         findings.append(Finding("ambiguous", "NMX has this Name in several domains, so none counts", tuple(repeated)))
-    return {name: Sighting(domain=min(found)) for name, found in claims.items() if len(found) == 1}
+    return {name: SeenPlace(domain=min(found)) for name, found in claims.items() if len(found) == 1}

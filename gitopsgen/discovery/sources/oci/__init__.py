@@ -9,8 +9,8 @@ from urllib.parse import quote
 from pydantic import AliasChoices, AliasGenerator, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from gitopsgen.discovery.answers import Answer, Sighting
-from gitopsgen.discovery.clients.service import Page, Service, Wire, by_id, json_page, paged, parse
+from gitopsgen.discovery.answers import Answer, SeenPlace
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Service, by_id, json_page, paged, parse
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import completed
 from gitopsgen.discovery.sources.oci import metadata
@@ -22,7 +22,7 @@ _REQUESTS_AT_ONCE = 4
 _OCID_TAIL = 24
 
 
-class _Wire(Wire):
+class _Model(ReplyModel):
     """The API writes camelCase, and the CLI saves kebab-case."""
 
     model_config = ConfigDict(
@@ -32,15 +32,15 @@ class _Wire(Wire):
     )
 
 
-class _Location(_Wire):
+class _Location(_Model):
     rack: str | None = None
 
 
-class _Details(_Wire):
+class _Details(_Model):
     location_details: _Location | None = None
 
 
-class _Host(_Wire):
+class _Host(_Model):
     id: str | None = None
     instance_id: str | None = None
     local_block_id: str | None = None
@@ -55,44 +55,42 @@ class _Host(_Wire):
         return location.rack if location else None
 
 
-class _Hosts(_Wire):
+class _Hosts(_Model):
     items: list[_Host]
 
 
 def read(options: OciSource, context: Context) -> Answer:
-    found = _saved(options, context) if options.file else _sightings(_live(options, context), options, "computeHosts")
-    sightings = completed(by_id(found))
-    return (
-        _under_short_names(sightings) if context.inventory.nodes is None and not options.rewrite else Answer(sightings)
-    )
+    found = _saved(options, context) if options.file else _places(_live(options, context), options, "computeHosts")
+    places = completed(by_id(found))
+    return _under_short_names(places) if context.inventory.nodes is None and not options.rewrite else Answer(places)
 
 
-def _under_short_names(sightings: dict[str, Sighting]) -> Answer:
+def _under_short_names(places: dict[str, SeenPlace]) -> Answer:
     """With no inventory an instance's id becomes its node's name, and an OCID is too long for that."""
-    names = {name: f"oci-{name[-_OCID_TAIL:]}" for name in sightings if name.startswith("ocid1.")}
+    names = {name: f"oci-{name[-_OCID_TAIL:]}" for name in places if name.startswith("ocid1.")}
     message = (
         "OCI gives no host names, so these nodes are named after the ends of their OCIDs, which no scheduler knows; "
         'declare the kubernetes inventory or one with "instancesFrom", or use saved instance metadata'
     )
     findings = [Finding("unnamed", message, tuple(sorted(names.values())))] if names else []
-    return Answer({names.get(name, name): sighting for name, sighting in sightings.items()}, findings=findings)
+    return Answer({names.get(name, name): seen for name, seen in places.items()}, findings=findings)
 
 
-def _sightings(hosts: Iterable[_Host], options: OciSource, where: str) -> Iterator[tuple[str, str, Sighting]]:
+def _places(hosts: Iterable[_Host], options: OciSource, where: str) -> Iterator[tuple[str, str, SeenPlace]]:
     for host in hosts:
         if host.instance_id:  # The others are spare, or in repair.
             path = (host.local_block_id or "", host.network_block_id or "", host.hpc_island_id or "")
             fabric = host.gpu_memory_fabric_id or None
             rack = f"{fabric}.{host.rack}" if options.racks and fabric and host.rack else None
-            yield where, host.instance_id, Sighting(path if any(path) else (), fabric, rack)
+            yield where, host.instance_id, SeenPlace(path if any(path) else (), fabric, rack)
 
 
-def _saved(options: OciSource, context: Context) -> Iterator[tuple[str, str, Sighting]]:
+def _saved(options: OciSource, context: Context) -> Iterator[tuple[str, str, SeenPlace]]:
     for reply in map(context.read, options.file):
         if collected := metadata.read(reply):
             if options.racks:
                 raise DiscoveryError(f'{reply.name}: "racks" needs the API\'s hosts, and this is instance metadata')
-            yield from ((reply.name, host, sighting) for host, sighting in collected.items())
+            yield from ((reply.name, host, seen) for host, seen in collected.items())
             continue
         hosts = _saved_hosts(json_page(reply))
         in_fabrics = [host for host in hosts if host.instance_id and host.gpu_memory_fabric_id]
@@ -101,7 +99,7 @@ def _saved(options: OciSource, context: Context) -> Iterator[tuple[str, str, Sig
                 f"{reply.name}: a list of hosts has no racks. "
                 'Save `oci compute compute-host get` for each, or drop "racks".'
             )
-        yield from _sightings(hosts, options, reply.name)
+        yield from _places(hosts, options, reply.name)
 
 
 def _saved_hosts(page: Page) -> list[_Host]:

@@ -6,15 +6,15 @@ from pathlib import PurePosixPath
 
 from pydantic import Field
 
-from gitopsgen.discovery.answers import Sighting
-from gitopsgen.discovery.clients.service import Page, Wire, json_page, parse
+from gitopsgen.discovery.answers import SeenPlace
+from gitopsgen.discovery.clients.service import Page, ReplyModel, json_page, parse
 from gitopsgen.discovery.context import Reply
 from gitopsgen.errors import DiscoveryError
 
 _PREFIXED_LINE = re.compile(r"\s*([A-Za-z0-9][\w.-]*):(.*)")
 
 
-class _Topology(Wire):
+class _Topology(ReplyModel):
     local_block: str | None = Field(None, alias="customerLocalBlock")
     network_block: str | None = Field(None, alias="customerNetworkBlock")
     island: str | None = Field(None, alias="customerHPCIslandId")
@@ -28,14 +28,14 @@ class _Host(_Topology):
     plain_network_block: str | None = Field(None, alias="networkBlockId")
 
 
-def read(reply: Reply) -> dict[str, Sighting]:
+def read(reply: Reply) -> dict[str, SeenPlace]:
     """Lines of `HOST: JSON` as pdsh and clush print them, or one reply in HOST.json. Empty for any other file."""
     if _PREFIXED_LINE.match(reply.text):
-        return {host: _sighting(page) for host, page in _by_host(reply).items()}
+        return {host: _place(page) for host, page in _by_host(reply).items()}
     page = json_page(reply)
     keys = page.body if isinstance(page.body, dict) else ()
     if any(key.startswith("customer") or key in ("rdmaTopologyData", "rackId") for key in keys):
-        return {PurePosixPath(reply.name).stem: _sighting(page)}
+        return {PurePosixPath(reply.name).stem: _place(page)}
     return {}
 
 
@@ -57,9 +57,9 @@ def _by_host(reply: Reply) -> dict[str, Page]:
     return pages
 
 
-def _sighting(page: Page) -> Sighting:
+def _place(page: Page) -> SeenPlace:
     host = parse(_Host, page)
     seen = host.topology or host
     # Shapes outside a capacity topology know only their network block.
     path = (seen.local_block or "", seen.network_block or host.plain_network_block or "", seen.island or "")
-    return Sighting(path if any(path) else (), seen.fabric or None)
+    return SeenPlace(path if any(path) else (), seen.fabric or None)

@@ -55,9 +55,9 @@ Lines = dict[_Key, Annotated[_Items, AfterValidator(partial(_setting, own_line=T
 """Settings that get a line each."""
 Words = dict[_Key, Annotated[_Items, AfterValidator(partial(_setting, own_line=False))]]
 """Settings that share one line."""
-Free = Annotated[dict[str, Any], AfterValidator(typed)]
+AnyMapping = Annotated[dict[str, Any], AfterValidator(typed)]
 Port = Annotated[int, Field(ge=1, le=65535)]
-Bare = BeforeValidator(_bare_key_gives_defaults)
+EmptyIsDefault = BeforeValidator(_bare_key_gives_defaults)
 
 
 class Toleration(Options):
@@ -102,8 +102,8 @@ class Pods(Options):
 
 
 class PodsWithVolumes(Pods):
-    volumes: tuple[Annotated[Free, _needs("name")], ...] = Field((), description="As in a Pod.")
-    volume_mounts: tuple[Annotated[Free, _needs("name", "mountPath")], ...] = Field(
+    volumes: tuple[Annotated[AnyMapping, _needs("name")], ...] = Field((), description="As in a Pod.")
+    volume_mounts: tuple[Annotated[AnyMapping, _needs("name", "mountPath")], ...] = Field(
         (), description="As in a container."
     )
 
@@ -193,9 +193,9 @@ class Accounting(Pods):
 
 
 class Chart(Options):
-    node_sets: dict[DnsLabel, Annotated[NodeSet, Bare]] = Field({}, description="NodeSets by name.")
-    partitions: dict[GroupName, Annotated[Partition, Bare]] = Field({}, description="Partitions by name.")
-    login_sets: dict[DnsLabel, Annotated[LoginSet, Bare]] = Field({}, description="Login sets by name.")
+    node_sets: dict[DnsLabel, Annotated[NodeSet, EmptyIsDefault]] = Field({}, description="NodeSets by name.")
+    partitions: dict[GroupName, Annotated[Partition, EmptyIsDefault]] = Field({}, description="Partitions by name.")
+    login_sets: dict[DnsLabel, Annotated[LoginSet, EmptyIsDefault]] = Field({}, description="Login sets by name.")
     controller: Controller | None = None
     rest_api: RestApi | None = None
     accounting: Accounting | None = None
@@ -205,7 +205,9 @@ class Chart(Options):
     reconfigure: Literal["inplace", "restart"] = Field(
         "inplace", description="How a changed topology file takes effect: `scontrol reconfigure`, or a new pod."
     )
-    values: Free = Field({}, description="Any of the chart's values, merged last: lists replace, and null deletes.")
+    values: AnyMapping = Field(
+        {}, description="Any of the chart's values, merged last: lists replace, and null deletes."
+    )
 
     @model_validator(mode="after")
     def _one_default_partition(self) -> Self:

@@ -4,7 +4,7 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.inputs import Saved
+from gitopsgen.model.spec.inputs import FileInput
 from gitopsgen.model.spec.options import Options, Regex, Texts, check_references
 
 
@@ -20,7 +20,7 @@ class Rewrite(Options):
         return self
 
 
-class SourceOptions(Saved):
+class SourceOptions(FileInput):
     extra: ClassVar[str] = ""
     """The extra of pyproject.toml that the source needs unless it reads a saved reply."""
     example_file: ClassVar[str] = ""

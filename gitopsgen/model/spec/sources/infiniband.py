@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from gitopsgen.model.spec.inputs import SavedOrRun
+from gitopsgen.model.spec.inputs import FileOrCommand
 from gitopsgen.model.spec.options import Text
 from gitopsgen.model.spec.sources.base import CableOptions
 
 
-class InfinibandSource(CableOptions, SavedOrRun):
+class InfinibandSource(CableOptions, FileOrCommand):
     """The output of `ibnetdiscover`."""
 
     missing_input = 'give "file", a saved dump, or "command", which prints one'

@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.inputs import SavedOrRun
+from gitopsgen.model.spec.inputs import FileOrCommand
 from gitopsgen.model.spec.options import Texts
 from gitopsgen.model.spec.sources.base import CableOptions
 
 
-class LldpSource(CableOptions, SavedOrRun):
+class LldpSource(CableOptions, FileOrCommand):
     """The output of `lldpctl -f json0` or `-f json`."""
 
     source: Literal["lldp"]

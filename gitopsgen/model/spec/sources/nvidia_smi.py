@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from gitopsgen.model.spec.inputs import SavedOrRun
+from gitopsgen.model.spec.inputs import FileOrCommand
 from gitopsgen.model.spec.sources.base import SourceOptions
 
 
-class NvidiaSmiSource(SourceOptions, SavedOrRun):
+class NvidiaSmiSource(SourceOptions, FileOrCommand):
     """NVLink domains from `nvidia-smi`: a file a host (`smi/*.txt`), or lines that start with `host: `."""
 
     missing_input = 'give "file", saved output, or "command", which runs nvidia-smi through clush or pdsh'

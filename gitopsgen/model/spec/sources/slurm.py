@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from gitopsgen.model.spec.inputs import SavedOrRun
+from gitopsgen.model.spec.inputs import FileOrCommand
 from gitopsgen.model.spec.options import Texts
 from gitopsgen.model.spec.sources.base import SourceOptions
 
 
-class SlurmSource(SourceOptions, SavedOrRun):
+class SlurmSource(SourceOptions, FileOrCommand):
     """A topology.conf or topology.yaml. With neither `file` nor `command`, it runs `scontrol show topology` here."""
 
     source: Literal["slurm"]
