@@ -18,7 +18,7 @@ from gitopsgen.reconcile import topology_from
 from gitopsgen.stack import resolve_stack
 
 _STEP = re.compile(r"""\.?\[(?:"([^"]*)"|'([^']*)'|([^\]"']+))\]|\.(?:"([^"]*)"|([^.\["]+))""")
-_MOST_KEYS = 60
+_MAX_KEYS = 60
 _DERIVED = "derived"
 
 
@@ -105,10 +105,10 @@ def _miss(name: str, location: Location, value: Any, wanted: str) -> InputError:
     if not isinstance(value, Mapping):
         return InputError(f"{miss}; it is a list, with indexes from 0 to {len(value) - 1}")
     hints = (suggestion(word, value) for word in (wanted, wanted.partition(".")[0]))
-    more = f", and {len(value) - _MOST_KEYS:,} more" if len(value) > _MOST_KEYS else ""
+    more = f", and {len(value) - _MAX_KEYS:,} more" if len(value) > _MAX_KEYS else ""
     return InputError(
         miss + next((hint for hint in hints if hint.endswith("?")), ""),
-        f"Keys there: {escaped(', '.join([*value][:_MOST_KEYS]))}{more}",
+        f"Keys there: {escaped(', '.join([*value][:_MAX_KEYS]))}{more}",
     )
 
 
@@ -155,7 +155,7 @@ def _stack(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     def where(location: Location) -> str:
         match location:
             case ("overlays", int(index)):
-                return stack.overlay_files[stack.overlays[index]]
+                return [*stack.overlays.values()][index]
             case ("constraints", int(index), *_):
                 return stack.constraints[index].where
             case ("components", *keys):
@@ -164,7 +164,7 @@ def _stack(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
         return _DERIVED
 
     tree = {
-        "overlays": stack.overlays,
+        "overlays": [*stack.overlays],
         "components": {name: _component(component) for name, component in stack.components.items()},
         "constraints": [{"fact": constraint.fact, "rule": constraint.rule} for constraint in stack.constraints],
     }

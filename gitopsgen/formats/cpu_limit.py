@@ -1,8 +1,6 @@
 """Stops a user's template or pattern that would not end."""
 
 import signal
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,21 +8,15 @@ MAX_CPU_SECONDS = 10
 
 
 @contextmanager
-def cpu_limit(seconds: float | None = None) -> Iterator[None]:
-    """Raises TimeoutError in the body. Only the main thread gets signals, so on another there is no limit."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    seconds = seconds or MAX_CPU_SECONDS
-    # The timer also counts the threads that scan other clusters meanwhile, so it only says when to look.
-    end = time.thread_time() + seconds
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in the body. It needs the main thread of a process that does nothing else: a `Worker`."""
 
-    def look(*_: object) -> None:
-        if time.thread_time() > end:
-            raise out_of_time(seconds)
+    def stop(*_: object) -> None:
+        raise out_of_time(seconds)
 
-    handler = signal.signal(signal.SIGVTALRM, look)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.1)
+    handler = signal.signal(signal.SIGVTALRM, stop)
+    # It repeats, in case the body swallows the error.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
     try:
         yield
     finally:

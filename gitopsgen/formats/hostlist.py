@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 MAX_HOSTS = 500_000
-MAX_HOSTS_A_FILE = 4 * MAX_HOSTS  # A file may list a node under each of its rails, or in several partitions.
+MAX_HOSTS_PER_FILE = 4 * MAX_HOSTS  # A file may list a node under each of its rails, or in several partitions.
 _MAX_RANGE = 65_536  # Slurm refuses a longer range.
 _MAX_DIGITS = 19  # Slurm's numbers have 64 bits.
 _MAX_PATTERN = 253
@@ -26,16 +26,15 @@ class Budget:
     """Holds all the hostlists of one file to a limit."""
 
     def __init__(self) -> None:
-        self._left = MAX_HOSTS_A_FILE
-
-    def spend(self, hosts: int) -> None:
-        if hosts > self._left:
-            raise HostlistError(f"this file's hostlists name more hosts than the limit of {MAX_HOSTS_A_FILE:,} in all")
-        self._left -= hosts
+        self._left = MAX_HOSTS_PER_FILE
 
     def expand(self, text: str) -> list[str]:
         items = _items(text, MAX_HOSTS)
-        self.spend(sum(item.size for item in items))
+        if (hosts := sum(item.size for item in items)) > self._left:
+            raise HostlistError(
+                f"this file's hostlists name more hosts than the limit of {MAX_HOSTS_PER_FILE:,} in all"
+            )
+        self._left -= hosts
         return _names(items)
 
 

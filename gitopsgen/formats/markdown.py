@@ -9,11 +9,11 @@ _LONGEST_LINE = 1000
 
 
 def code(text: str) -> str:
-    return f"`{_inert(text).replace('`', chr(39))}`"
+    return f"`{_harmless(text).replace('`', chr(39))}`"
 
 
 def fenced(language: str, lines: Iterable[str]) -> list[str]:
-    shown = [_inert(line) for line in lines]
+    shown = [_harmless(line) for line in lines]
     longest = max(map(len, re.findall("`+", "\n".join(shown))), default=0)
     fence = "`" * max(3, longest + 1)
     return [fence + language, *shown, fence]
@@ -24,7 +24,7 @@ def size(text: str) -> int:
     return len(text.encode())
 
 
-def _inert(text: str) -> str:
+def _harmless(text: str) -> str:
     # A squash merge can make a commit message of the body, and there code protects nothing.
     line = unlinked(one_line(text))
     return line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "..."

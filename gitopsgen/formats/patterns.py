@@ -10,11 +10,11 @@ from gitopsgen.formats.text import escaped
 from gitopsgen.formats.worker import StoppedError, Worker
 
 MAX_CHARACTERS = 50_000
-MAX_CPU_SECONDS_A_NAME = 1
+MAX_CPU_SECONDS_PER_NAME = 1
 REFERENCE = re.compile(r"\$(?:\{(\w+)\}|(\w+)|\$)")
 
 
-class Found(NamedTuple):
+class NameMatch(NamedTuple):
     """A name around its first match, and the replacement with its references filled in."""
 
     before: str
@@ -22,10 +22,10 @@ class Found(NamedTuple):
     after: str
 
 
-def search_each(pattern: str, replacement: str, names: Iterable[str], where: str) -> dict[str, Found]:
+def search_each(pattern: str, replacement: str, names: Iterable[str], where: str) -> dict[str, NameMatch]:
     """For each name in which the pattern is found. `where` ends with the option's name."""
     try:
-        return _WORKER.call(pattern, replacement, [*names], MAX_CPU_SECONDS_A_NAME, seconds=cpu_limit.MAX_CPU_SECONDS)
+        return _WORKER.call(pattern, replacement, [*names], MAX_CPU_SECONDS_PER_NAME, seconds=cpu_limit.MAX_CPU_SECONDS)
     except StoppedError as error:
         raise InputError(
             f"{where} was stopped: {error}. Write a simpler pattern, in which no two repeats or choices can match "
@@ -33,7 +33,7 @@ def search_each(pattern: str, replacement: str, names: Iterable[str], where: str
         ) from None
 
 
-def _search_each(pattern: str, replacement: str, names: list[str], seconds: float) -> dict[str, Found]:
+def _search_each(pattern: str, replacement: str, names: list[str], seconds: float) -> dict[str, NameMatch]:
     compiled, found = re.compile(pattern), {}
     for name in names:
         try:
@@ -42,7 +42,7 @@ def _search_each(pattern: str, replacement: str, names: list[str], seconds: floa
         except TimeoutError as error:
             raise StoppedError(f'{error} on "{escaped(name[:80])}"') from None
         if match:
-            found[name] = Found(name[: match.start()], _fill_references(match, replacement), name[match.end() :])
+            found[name] = NameMatch(name[: match.start()], _fill_references(match, replacement), name[match.end() :])
     return found
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -16,6 +16,7 @@ from gitopsgen.formats.yaml import handwritten, located
 
 Kind = Literal["tree", "block", "flat", "ring", "torus3d"]
 
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 _FILE_KEYS = {
     "SwitchName": ("Nodes", "Switches", "LinkSpeed"),
     "BlockName": ("Nodes",),
@@ -51,6 +52,10 @@ class SlurmTopology:
     default: bool = False
     units: list[Unit] = field(default_factory=list)
     block_sizes: tuple[int, ...] = ()
+
+    @property
+    def unit_noun(self) -> str:
+        return "block" if self.kind == "block" else "switch"
 
 
 def parse(text: str, name: str) -> list[SlurmTopology]:
@@ -101,13 +106,12 @@ def parse_conf(text: str, name: str, *, from_people: bool = False) -> SlurmTopol
 
 def structure_problems(topology: SlurmTopology) -> Iterator[str]:
     """What no Slurm release loads."""
-    noun = "block" if topology.kind == "block" else "switch"
     if not topology.units and topology.kind in ("tree", "block"):
         yield f"{topology.where}: there is no switch or block here"
     by_name: dict[str, Unit] = {}
     for unit in topology.units:
         if by_name.setdefault(unit.name, unit) is not unit:
-            yield f"{unit.where}: {noun} {unit.name} is already defined at {by_name[unit.name].where}"
+            yield f"{unit.where}: {topology.unit_noun} {unit.name} is already defined at {by_name[unit.name].where}"
     for unit in topology.units:
         if unit.nodes and unit.children:
             yield f"{unit.where}: switch {unit.name} has both nodes and switches; Slurm takes one or the other"
@@ -231,6 +235,3 @@ def parse_yaml(text: str, name: str) -> list[SlurmTopology]:
         topology.block_sizes = tuple(entry.block.block_sizes if entry.block else ())
         found.append(topology)
     return found
-
-
-_KINDS: tuple[Kind, ...] = ("tree", "block", "flat", "ring", "torus3d")

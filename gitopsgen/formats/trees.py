@@ -9,6 +9,7 @@ MAX_TIERS = 15
 
 def find_cycle(children: Mapping[str, Iterable[str]]) -> list[str]:
     """One cycle, with its first name again at the end; empty if there is none."""
+    # Every reconcile that writes a Slurm file comes here. Importing networkx takes 170 ms, and graphlib under 1 ms.
     sorter = TopologicalSorter[str]()
     for parent, names in children.items():
         sorter.add(parent)

@@ -38,13 +38,13 @@ class Worker(Generic[Result]):
 
     def __init__(self, function: Callable[..., Result], *fixed: object) -> None:
         self._job = (function, fixed)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
     def call(self, *arguments: object, seconds: float) -> Result:
         """Raises what the function raises. It may be called from any thread."""
         request = pickle.dumps((arguments, seconds))
-        with self._turn:
+        with self._lock:
             if self._process is None or self._process.poll() is not None:
                 request = pickle.dumps(self._job) + request
                 self._process = self._start()

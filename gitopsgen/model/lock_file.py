@@ -1,4 +1,4 @@
-"""The text of topology.lock.yaml: sorted, one fact a line."""
+"""The text of topology.lock.yaml: sorted, with one fact on each line."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _VERSION = re.compile(r'^"?formatVersion"?: *([0-9]{1,9})', re.MULTILINE)
 _MAX_SHARDS = 1000
 _SHOWN_PROBLEMS = 10
 _LONGEST_QUOTE = 400  # Room for a key with the longest host name.
-_MOST_FAULTS_TO_LIST = 100_000  # Pydantic lists all or none, at about a kilobyte each.
+_MAX_FAULTS_TO_LIST = 100_000  # Pydantic lists all or none, at about a kilobyte each.
 _SHORT = 2 * MAX_VALUES
 """A text of this length is within every limit, since a value takes two characters or more."""
 # How many levels of each section are spread over lines; what lies deeper stays on its line.
@@ -110,7 +110,7 @@ def parse_lock(text: str, path: str) -> Lock:
         lock = _adapter().validate_python(content)
         problems = list(islice(_broken_invariants(lock), _SHOWN_PROBLEMS))
     except ValidationError as error:
-        if error.error_count() > _MOST_FAULTS_TO_LIST:
+        if error.error_count() > _MAX_FAULTS_TO_LIST:
             raise unusable(path, f"{path}:1: {error.error_count():,} of its values do not belong in a lock") from None
         details = error.errors()[:_SHOWN_PROBLEMS]
         problems = [(detail["loc"], _WORDING.get(detail["type"], detail["msg"])) for detail in details]
@@ -132,7 +132,7 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
     for name, group in lock.groups.items():
         parent = lock.groups.get(group.parent or "")
         if not names.is_group_name(name) or not 0 <= group.tier < MAX_TIERS:
-            yield ("groups", name), "not a valid name or tier"
+            yield ("groups", name), "its name or its tier is not valid"
         elif (group.parent is None) != (group.tier == top) or (group.parent is not None and parent is None):
             yield ("groups", name), "its parent is missing"
         elif parent and parent.tier != group.tier + 1:
@@ -142,23 +142,24 @@ def _broken_invariants(lock: Lock) -> Iterator[tuple[Location, str]]:
         if not names.is_host_name(name):
             yield ("nodes", name), "not a host name"
         if node.group not in leaves:
-            yield ("nodes", name), f"{node.group} is no tier-0 group of this lock"
+            yield ("nodes", name), f"{node.group} is not a tier-0 group of this lock"
         if node.sub_domain and not node.domain:
             yield ("nodes", name), "it has a sub-domain but no domain"
         if not all(names.is_group_name(domain) for domain in (node.domain, node.sub_domain) if domain is not None):
-            yield ("nodes", name), "not a valid domain name"
+            yield ("nodes", name), "the name of its domain is not valid"
         if not 0 <= (node.shard or 0) < lock.shards:
             yield ("nodes", name), "its shard does not exist"
     for name, pin in lock.pins.items():
         shown = (*pin.path, *filter(None, (pin.domain, pin.sub_domain)))
         if name not in lock.nodes or not all(map(names.is_group_name, shown)) or len(pin.path) > MAX_TIERS:
-            yield ("pins", name), "no such node, or not a valid name"
+            yield ("pins", name), "there is no such node, or a name in the pin is not valid"
     for key, name in lock.renames.items():
         if not names.is_group_name(name):
-            yield ("renames", key), "not a valid name"
+            yield ("renames", key), "the new name is not valid"
     yield from ((("released", name), "not a host name") for name in lock.released if not names.is_host_name(name))
     for section, shards in (("released", lock.released), ("groupShards", lock.group_shards)):
-        yield from (((section, key), "no such shard") for key, shard in shards.items() if not 0 <= shard < lock.shards)
+        beyond = (key for key, shard in shards.items() if not 0 <= shard < lock.shards)
+        yield from (((section, key), "its shard does not exist") for key in beyond)
     budget = hostlist.Budget()
     for key, layout in lock.slurm.items():
         if problem := _layout_problem(layout, budget):

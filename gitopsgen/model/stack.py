@@ -1,7 +1,7 @@
 """A cluster's software stack, once its recipes are resolved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from gitopsgen.model.spec.stack import Chart, Fact
@@ -34,11 +34,10 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Stack:
-    overlays: tuple[str, ...]
-    """In the order of merging."""
+    overlays: Mapping[str, str]
+    """The file of each, in the order of merging."""
     components: Mapping[str, StackComponent]
     """By generation, then by name."""
     constraints: tuple[Constraint, ...]
     origins: Mapping[tuple[str, ...], str]
     """The `file:line` that last set each value, by its path below `components`."""
-    overlay_files: Mapping[str, str] = field(default_factory=dict)

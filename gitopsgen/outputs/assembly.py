@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gitopsgen.model.mermaid import tree_picture
+from gitopsgen.model.mermaid import tree_diagram
 from gitopsgen.outputs.argocd import applications
 from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.node_labels import node_manifests
@@ -32,7 +32,9 @@ def assemble(parts: Sequence[Part], context: RenderContext) -> dict[str, str]:
         files += applications(outputs.argocd, folders, context)
         if context.stack:
             files += stack_files(context.stack, outputs.argocd, {file.path for file in files}, context)
-    files.append(File("README.md", _readme(context)))
+    values = {"cluster": context.cluster.name, "topology": context.topology, "picture": tree_diagram(context.topology)}
+    readme = context.templates.render("readme/README.md.j2", **values)
+    files.append(File("README.md", readme))
 
     texts = defaultdict(list)
     for path, text in files:
@@ -40,12 +42,3 @@ def assemble(parts: Sequence[Part], context: RenderContext) -> dict[str, str]:
     return {
         path: (_HEADER if path.endswith((".yaml", ".conf")) else "") + "".join(texts[path]) for path in sorted(texts)
     }
-
-
-def _readme(context: RenderContext) -> str:
-    return context.templates.render(
-        "readme/README.md.j2",
-        cluster=context.cluster.name,
-        topology=context.topology,
-        picture=tree_picture(context.topology),
-    )

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import count
+from typing import NamedTuple, Self
 
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.fact_queries import Question
@@ -12,7 +13,7 @@ from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.templates import Templates
 
 
-class Mark(NamedTuple):
+class LevelLabel(NamedTuple):
     """One level of a node's place: Topograph's name for the level, its label key, and the group there."""
 
     level: str
@@ -21,6 +22,10 @@ class Mark(NamedTuple):
     group_key: str
     ours: bool = True
     """False for a label that the Node already has, which we must not write."""
+
+    @classmethod
+    def for_tier(cls, tier: int, key: str, group: str, *, ours: bool = True) -> Self:
+        return cls(f"fabric-tier-{tier}", key, group, f"group/{group}", ours)
 
 
 @dataclass
@@ -40,34 +45,43 @@ class RenderContext:
         return self.label_options.tier_keys(self.topology.depth)
 
     @cached_property
-    def marks(self) -> dict[str, tuple[Mark, ...]]:
+    def known_keys(self) -> set[str | None]:
+        """The label keys whose values we know. Any other is one that the cloud writes."""
+        options = self.label_options
+        return {*self.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
+
+    @cached_property
+    def level_labels(self) -> dict[str, tuple[LevelLabel, ...]]:
         """For each placed node, in natural order."""
         source_key = self.label_options.accelerator_domain_source_label
         carried = self.topology.lock.values(Question("label", source_key).key) if source_key else {}
-        marks: dict[str, tuple[Mark, ...]] = {}
-        shared: dict[object, tuple[Mark, ...]] = {}
+        labels: dict[str, tuple[LevelLabel, ...]] = {}
+        shared: dict[object, tuple[LevelLabel, ...]] = {}
         for node, place in self.topology.places.items():
             # Where the inventory cannot say which Nodes carry the source label, all are taken to.
             theirs = place.domain if carried is None else carried.get(node)
             if (place, theirs) not in shared:
-                found = [
-                    Mark(f"fabric-tier-{tier}", key, name, f"group/{name}")
-                    for tier, (key, name) in enumerate(zip(self.tier_keys, place.path, strict=False))
-                ]
+                found = list(map(LevelLabel.for_tier, count(), self.tier_keys, place.path))
+                group_key = f"domain/{place.domain}"
                 if source_key and theirs:
-                    found.append(Mark("accelerator-domain", source_key, theirs, f"domain/{place.domain}", ours=False))
+                    found.append(LevelLabel("accelerator-domain", source_key, theirs, group_key, ours=False))
                 elif place.domain:
                     key = self.label_options.domain_key
-                    found.append(Mark("accelerator-domain", key, place.domain, f"domain/{place.domain}"))
+                    found.append(LevelLabel("accelerator-domain", key, place.domain, group_key))
                     if name := place.sub_domain:
-                        found.append(Mark("accelerator-sub-domain", SUB_DOMAIN_LABEL, name, f"subDomain/{name}"))
+                        found.append(LevelLabel("accelerator-sub-domain", SUB_DOMAIN_LABEL, name, f"subDomain/{name}"))
                 shared[place, theirs] = tuple(found)
-            marks[node] = shared[place, theirs]
-        return marks
+            labels[node] = shared[place, theirs]
+        return labels
 
     def labels(self, node: str) -> dict[str, str]:
         """The labels that we put on a node."""
-        return {mark.key: mark.value for mark in self.marks[node] if mark.ours}
+        return {label.key: label.value for label in self.level_labels[node] if label.ours}
+
+    @cached_property
+    def distinct_labels(self) -> list[tuple[LevelLabel, ...]]:
+        """The labels of each place that some node has."""
+        return list(dict.fromkeys(self.level_labels.values()))
 
     @cached_property
     def present(self) -> list[str]:

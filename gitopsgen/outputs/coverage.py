@@ -6,24 +6,24 @@ from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.observation import Finding
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.parts import Coverage, Gap, Part
+from gitopsgen.outputs.parts import Coverage, LeftOut, Part
 
 
-def unplaced_gap(context: RenderContext) -> Gap:
-    return Gap(context.topology.unplaced, "no source gives a place", "Check the sources and the overrides.")
+def without_place(context: RenderContext) -> LeftOut:
+    return LeftOut(context.topology.unplaced, "no source gives a place", "Check the sources and the overrides.")
 
 
 def coverage_findings(output: str, parts: Sequence[Part], context: RenderContext) -> Iterator[Finding]:
     topology = context.topology
-    usual = Coverage(topology.places, [unplaced_gap(context)])
+    usual = Coverage(topology.places, [without_place(context)])
     coverage = next((part for part in parts if isinstance(part, Coverage)), usual)
-    gaps = [gap for gap in coverage.gaps if gap.nodes]
+    left_out = [group for group in coverage.left_out if group.nodes]
     # An elastic pool at zero may leave only nodes that the output was never meant for.
-    if gaps and not coverage.placed and not context.cluster.spec.inventory.elastic.declared:
+    if left_out and not coverage.placed and not context.cluster.spec.inventory.elastic.declared:
         where = context.cluster.where("outputs", output)
-        causes = (f"{hostlist.brief(gap.nodes)}: {gap.cause}. {gap.remedy}" for gap in gaps)
+        causes = (f"{hostlist.brief(group.nodes)}: {group.cause}. {group.remedy}" for group in left_out)
         raise InputError(*(f"{where}: {output} would place no node. {cause}" for cause in causes))
-    for gap in gaps:
+    for group in left_out:
         # The plan already lists the nodes that have no place at all, once for all outputs.
-        if nodes := tuple(node for node in gap.nodes if node in topology.places):
-            yield Finding(coverage.kind, f"{output}: {gap.cause}", nodes)
+        if nodes := tuple(node for node in group.nodes if node in topology.places):
+            yield Finding(coverage.kind, f"{output}: {group.cause}", nodes)

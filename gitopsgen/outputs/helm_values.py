@@ -1,4 +1,4 @@
-"""Helm values as text that reads well in a diff: a key a line, and every string quoted or in a block."""
+"""Helm values as text that reads well in a diff: one key on each line, and every string quoted or in a block."""
 
 import re
 from collections.abc import Mapping

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gitopsgen.model.spec.outputs.kai import KaiOutput
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.levels import coverage, levels, versioned
+from gitopsgen.outputs.levels import coverage, hashed_name, levels
 from gitopsgen.outputs.parts import Manifest, Part
 
 
@@ -14,6 +14,6 @@ def render(options: KaiOutput, context: RenderContext) -> Iterator[Part]:
     keys = levels("kai", options, context)
     yield coverage(keys, context)
     if keys:
-        name = versioned(options.name or context.cluster.name, keys)
+        name = hashed_name(options.name or context.cluster.name, keys)
         text = context.templates.document("kai/topology.yaml.j2", name=name, levels=[*keys, HOSTNAME_LABEL])
         yield Manifest("kai", 0, f"topology-{name}", text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gitopsgen.model.spec.outputs.kueue import KueueOutput
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.levels import coverage, levels, versioned
+from gitopsgen.outputs.levels import coverage, hashed_name, levels
 from gitopsgen.outputs.parts import Manifest, Part
 
 
@@ -16,13 +16,13 @@ def render(options: KueueOutput, context: RenderContext) -> Iterator[Part]:
     if not keys:
         return
     stem = options.name or context.cluster.name
-    topology = versioned(stem, keys)
+    topology = hashed_name(stem, keys)
     text = context.templates.document("kueue/topology.yaml.j2", name=topology, levels=[*keys, HOSTNAME_LABEL])
     yield Manifest("kueue", 0, f"topology-{topology}", text)
 
     labels = dict(sorted(options.node_labels.items()))
     tolerations = [item.model_dump(by_alias=True, exclude_none=True) for item in options.tolerations]
-    flavor = versioned(stem, keys, labels, tolerations)
+    flavor = hashed_name(stem, keys, labels, tolerations)
     text = context.templates.document(
         "kueue/resource-flavor.yaml.j2",
         name=flavor,

@@ -8,7 +8,7 @@ from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.spec.outputs.kwok import KwokOutput, Profile
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.parts import File, Part, file_of
+from gitopsgen.outputs.parts import File, Part, file_stem
 
 _PROFILES = "kwok/profiles"
 _WARNING = (
@@ -21,7 +21,7 @@ def render(options: KwokOutput, context: RenderContext) -> Iterator[Part]:
     capacity = {"cpu": profile.cpu, "memory": profile.memory, "ephemeral-storage": profile.storage}
     capacity |= {"pods": str(profile.pods)} | ({"nvidia.com/gpu": str(profile.gpus)} if profile.gpus else {})
     capacity |= profile.resources
-    for file in dict.fromkeys(map(file_of, context.topology.places.values())):
+    for file in dict.fromkeys(map(file_stem, context.topology.places.values())):
         yield File(f"kwok/{file}.yaml", _WARNING)
     for node, place in context.topology.places.items():
         name = object_name(node_object_name(node), 253)
@@ -32,10 +32,10 @@ def render(options: KwokOutput, context: RenderContext) -> Iterator[Part]:
             **profile.labels,
             **context.topology.lock.nodes[node].labels,
             HOSTNAME_LABEL: object_name(name),
-            **{mark.key: mark.value for mark in context.marks[node]},
+            **{label.key: label.value for label in context.level_labels[node]},
         }
         text = context.templates.document("kwok/node.yaml.j2", node=name, labels=labels, capacity=capacity)
-        yield File(f"kwok/{file_of(place)}.yaml", text)
+        yield File(f"kwok/{file_stem(place)}.yaml", text)
 
 
 def _named(name: str, context: RenderContext) -> Profile:

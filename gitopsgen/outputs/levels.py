@@ -10,10 +10,10 @@ from gitopsgen.formats.yaml.strict import quote
 from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
 from gitopsgen.model.spec.outputs.levels import SchedulerOptions
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.coverage import unplaced_gap
-from gitopsgen.outputs.parts import Coverage, Gap
+from gitopsgen.outputs.coverage import without_place
+from gitopsgen.outputs.parts import Coverage, LeftOut
 
-Row = Mapping[str, str]
+Labels = Mapping[str, str]
 """The labels that some node has."""
 
 _DEFAULT_KEYS = (FABRIC_LABEL.format(""), DOMAIN_LABEL, SUB_DOMAIN_LABEL)
@@ -30,28 +30,24 @@ def levels(output: str, options: SchedulerOptions, context: RenderContext) -> tu
 
 def coverage(keys: Sequence[str], context: RenderContext) -> Coverage:
     """Schedulers leave out a node that lacks one level's label. Who has a key that the cloud writes is not known."""
-    options = context.label_options
-    known = {*context.tier_keys, options.domain_key, options.accelerator_domain_source_label, SUB_DOMAIN_LABEL}
-    by_lack: defaultdict[str | None, list[str]] = defaultdict(list)
-    for node, marks in context.marks.items():
-        has = {mark.key for mark in marks}
-        by_lack[next((key for key in keys if key in known and key not in has), None)].append(node)
-    placed = by_lack.pop(None, [])
+    by_missing_key: defaultdict[str | None, list[str]] = defaultdict(list)
+    for node, labels in context.level_labels.items():
+        has = {label.key for label in labels}
+        by_missing_key[next((key for key in keys if key in context.known_keys and key not in has), None)].append(node)
+    placed = by_missing_key.pop(None, [])
+    cause = "no source gives a value for the level {}, so the scheduler leaves these nodes out"
     remedy = "Name only labels that the nodes have in `levels`."
-    gaps = [
-        Gap(tuple(nodes), f"no source gives a value for the level {key}, so outside its topology", remedy)
-        for key, nodes in by_lack.items()
-    ]
-    return Coverage(placed, [*gaps, unplaced_gap(context)])
+    left_out = [LeftOut(tuple(nodes), cause.format(key), remedy) for key, nodes in by_missing_key.items()]
+    return Coverage(placed, [*left_out, without_place(context)])
 
 
-def versioned(stem: str, *immutable: object) -> str:
+def hashed_name(stem: str, *immutable: object) -> str:
     """A name that changes with what the API server will not let change. It stays short enough for a label value."""
     return f"{object_name(stem, 54)}-{digest(quote(immutable))}"
 
 
-def straddler(rows: Iterable[Row], keys: Sequence[str]) -> str | None:
-    """Words for a group that lies in two groups of the level above; None if the levels nest."""
+def nesting_problem(rows: Iterable[Labels], keys: Sequence[str]) -> str | None:
+    """Names a group that lies in two groups of the level above; None if the levels nest."""
     parents: dict[tuple[str, str], str] = {}
     for row in rows:
         for wide, narrow in pairwise(keys):
@@ -62,7 +58,7 @@ def straddler(rows: Iterable[Row], keys: Sequence[str]) -> str | None:
 
 def _inferred(context: RenderContext) -> tuple[str, ...]:
     keys = context.tier_keys[::-1]
-    rows = [{mark.key: mark.value for mark in marks} for marks in dict.fromkeys(context.marks.values())]
+    rows = [{label.key: label.value for label in labels} for labels in context.distinct_labels]
     # A node with only a domain is outside the fabric's levels whatever we choose, so it has no say.
     rows = [row for row in rows if all(key in row for key in keys)]
     options = context.label_options
@@ -71,14 +67,14 @@ def _inferred(context: RenderContext) -> tuple[str, ...]:
         if rows and all(key in row for row in rows):
             # As low as it fits: a domain that equals a leaf is the faster link, and stays below when the leaf grows.
             trials = ((*keys[:index], key, *keys[index:]) for index in range(len(keys), -1, -1))
-            keys = next((trial for trial in trials if not straddler(rows, trial)), keys)
+            keys = next((trial for trial in trials if not nesting_problem(rows, trial)), keys)
     return keys
 
 
 def _problems(keys: Sequence[str], declared: bool, context: RenderContext) -> Iterator[str]:
     outputs = context.cluster.spec.outputs
-    ours = {mark.key for marks in set(context.marks.values()) for mark in marks if mark.ours}
-    if not keys and context.marks:
+    ours = {label.key for labels in context.distinct_labels for label in labels if label.ours}
+    if not keys and context.level_labels:
         yield "finds no label that every placed node has. Name the label keys in `levels`."
     if outputs.nfd is None and outputs.node_labels is None:
         unwritten = [key for key in keys if key.startswith(_DEFAULT_KEYS) or (key in ours and not declared)]

@@ -1,12 +1,12 @@
-"""Output `nfd`: a NodeFeature a node, and a NodeFeatureGroup a group and domain; or a NodeFeatureRule a rack."""
+"""Output `nfd`: a NodeFeature for each node and a NodeFeatureGroup for each group, or a rule for each rack."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.model.spec.outputs.nfd import NfdOutput
-from gitopsgen.outputs.context import Mark, RenderContext
-from gitopsgen.outputs.parts import Manifest, Part, file_of
+from gitopsgen.outputs.context import LevelLabel, RenderContext
+from gitopsgen.outputs.parts import Manifest, Part, file_stem
 
 
 def render(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
@@ -16,16 +16,16 @@ def render(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
 
 def _rules(context: RenderContext) -> Iterator[Part]:
     """The closest group's object sets all of a node's labels, so none lists a whole spine and a node is named once."""
-    racks: defaultdict[Mark, dict[tuple[Mark, ...], list[str]]] = defaultdict(dict)
+    racks: defaultdict[LevelLabel, dict[tuple[LevelLabel, ...], list[str]]] = defaultdict(dict)
     # A Node that is away stays listed: a rule that matches nothing is harmless, and labels it when it returns.
     for node, place in context.topology.places.items():
-        if ours := tuple(mark for mark in context.marks[node] if mark.ours):
+        if ours := tuple(label for label in context.level_labels[node] if label.ours):
             racks[ours[0] if place.path else ours[-1]].setdefault(ours, []).append(node_object_name(node))
     for home, members in racks.items():
-        rules = [
-            {"name": "/".join(mark.value for mark in marks), "labels": {m.key: m.value for m in marks}, "nodes": nodes}
-            for marks, nodes in members.items()
-        ]
+        rules = []
+        for labels, nodes in members.items():
+            values = {label.key: label.value for label in labels}
+            rules.append({"name": "/".join(label.value for label in labels), "labels": values, "nodes": nodes})
         stem = object_name(home.value, 80)
         text = context.templates.document(
             "nfd/node-feature-rule.yaml.j2", name=f"gitopsgen-{home.level}-{stem}", rules=rules
@@ -44,20 +44,20 @@ def _features(options: NfdOutput, context: RenderContext) -> Iterator[Part]:
             name=f"gitopsgen-{name}",
             namespace=options.namespace,
             node=name,
-            attributes={mark.level: mark.value for mark in context.marks[node]},
+            attributes={label.level: label.value for label in context.level_labels[node]},
             labels=context.labels(node) if carries_labels else {},
         )
-        yield Manifest("nfd", topology.shard(node), file_of(topology.places[node]), text)
+        yield Manifest("nfd", topology.shard(node), file_stem(topology.places[node]), text)
 
-    marks = {(mark.level, mark.value): mark for marks in dict.fromkeys(context.marks.values()) for mark in marks}
-    for mark in marks.values() if options.groups else ():
+    groups = {(label.level, label.value): label for labels in context.distinct_labels for label in labels}
+    for label in groups.values() if options.groups else ():
         text = context.templates.document(
             "nfd/node-feature-group.yaml.j2",
-            name=f"gitopsgen-{mark.level}-{object_name(mark.value, 80)}",
+            name=f"gitopsgen-{label.level}-{object_name(label.value, 80)}",
             namespace=options.namespace,
-            level=mark.level,
-            label_key=mark.key,
-            value=mark.value,
+            level=label.level,
+            label_key=label.key,
+            value=label.value,
         )
-        file = f"group-{object_name(mark.value, 80)}"
-        yield Manifest("nfd", topology.group_shard(mark.group_key), file, text)
+        file = f"group-{object_name(label.value, 80)}"
+        yield Manifest("nfd", topology.group_shard(label.group_key), file, text)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.model.spec.outputs.node_labels import NodeLabelsOutput
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.parts import Manifest, NodePatch, Part, file_of
+from gitopsgen.outputs.parts import Manifest, NodePatch, Part, file_stem
 
 OUTPUT = "nodeLabels"
 POLICY_SHARD = "policy"
@@ -16,7 +16,7 @@ def render(options: NodeLabelsOutput, context: RenderContext) -> Iterator[Part]:
 
 
 def node_manifests(patches: Iterable[NodePatch], context: RenderContext) -> Iterator[Manifest]:
-    """One manifest a Node: Argo CD applies all under one field manager, so a second would erase the first."""
+    """One manifest for each Node: Argo CD applies all as one field manager, so a second would erase the first."""
     topology = context.topology
     merged: dict[str, NodePatch] = {}
     for patch in patches:
@@ -36,7 +36,7 @@ def node_manifests(patches: Iterable[NodePatch], context: RenderContext) -> Iter
     yield from (Manifest(OUTPUT, shard) for shard in range(topology.lock.shards))
     for node in context.present:
         patch = merged.get(node, NodePatch(node))
-        yield Manifest(OUTPUT, topology.shard(node), file_of(topology.places[node]), document(patch))
+        yield Manifest(OUTPUT, topology.shard(node), file_stem(topology.places[node]), document(patch))
     # A node whose name changed only in case is still the same Node.
     written = set(map(node_object_name, context.present))
     for node in sorted(topology.lock.released, key=natural):

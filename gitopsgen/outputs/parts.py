@@ -31,7 +31,7 @@ class NodePatch(NamedTuple):
     annotations: Mapping[str, str] = {}
 
 
-class Gap(NamedTuple):
+class LeftOut(NamedTuple):
     """Nodes that an output has no place for. `remedy` is a sentence, shown if that fails the run."""
 
     nodes: tuple[str, ...]
@@ -43,7 +43,7 @@ class Coverage(NamedTuple):
     """Which nodes an output places. One that yields none places every node that has a path or a domain."""
 
     placed: Collection[str]
-    gaps: Sequence[Gap]
+    left_out: Sequence[LeftOut]
     kind: str = "left-out"
     """Of the findings."""
 
@@ -51,6 +51,6 @@ class Coverage(NamedTuple):
 Part = File | Manifest | NodePatch | Coverage
 
 
-def file_of(place: Place) -> str:
+def file_stem(place: Place) -> str:
     """Files follow tier-0 groups. The prefix keeps a group named `kustomization` from changing what Argo CD runs."""
     return f"nodes-{object_name(place.home, 80)}"

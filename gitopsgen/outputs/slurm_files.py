@@ -13,7 +13,7 @@ from gitopsgen.model.slurm_members import members, switch_path
 from gitopsgen.model.spec.outputs.slurm import CONF_TOPOLOGY, SlurmFiles, Wanted
 from gitopsgen.model.topology import Place, Topology
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.parts import Coverage, Gap
+from gitopsgen.outputs.parts import Coverage, LeftOut
 
 
 def topologies(output: str, options: SlurmFiles, context: RenderContext) -> list[SlurmTopology]:
@@ -41,33 +41,32 @@ def topology_file(found: list[SlurmTopology], options: SlurmFiles, context: Rend
 
 def coverage(options: SlurmFiles, context: RenderContext) -> Coverage:
     """A tree places a node by its path, and blocks by its domain. A flat topology asks for neither."""
-    topology, gaps = context.topology, []
+    topology, left_out = context.topology, []
     placed, chosen = set[str](), set(topology.excluded)
     for wanted in (wanted for wanted in options.wanted if wanted.options.kind != "flat"):
         places, is_tree = members(wanted, topology), wanted.options.kind == "tree"
         inside = {node for node, place in places.items() if (place.path if is_tree else place.domain)}
         outside = tuple(node for node in places if node not in inside)
         if is_tree:
-            cause = f"no source gives a path in a fabric, so under the switch {NO_TOPOLOGY}"
+            cause = f"no source gives a path in a fabric, so these nodes go under the switch {NO_TOPOLOGY}"
             cause += f" of {wanted.name}" if options.topologies else ""
             remedy = "Add a source that knows the fabric."
             if any(places[node].domain for node in outside):
                 remedy = "Their accelerator domains suit `plugin: topology/block`; a tree needs a source of paths."
         else:
-            cause, remedy = f"no accelerator domain, so in no block of {wanted.name}", "Add a source that knows them."
-        gaps.append(Gap(outside, cause, remedy))
+            cause = f"no source gives an accelerator domain, so these nodes are in no block of {wanted.name}"
+            remedy = "Add a source that knows the domains."
+        left_out.append(LeftOut(outside, cause, remedy))
         placed |= inside
         chosen.update(places)
     if all(wanted.options.kind != "flat" for wanted in options.wanted):
         others = tuple(node for node in topology.discovered if node not in chosen)
-        gaps.append(Gap(others, "in none of the topologies", "Correct their members, or add a flat topology."))
-    return Coverage(placed, gaps, "slurm")
-
-
-def with_node_names(topology: SlurmTopology, names: Mapping[str, str]) -> SlurmTopology:
-    """Under other names for the nodes. One that `names` lacks is left out."""
-    units = [replace(unit, nodes=tuple(names[n] for n in unit.nodes if n in names)) for unit in topology.units]
-    return replace(topology, units=units)
+        left_out.append(
+            LeftOut(
+                others, "these nodes are in none of the topologies", "Correct their members, or add a flat topology."
+            )
+        )
+    return Coverage(placed, left_out, "slurm")
 
 
 def _declared(

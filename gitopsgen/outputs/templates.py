@@ -30,8 +30,8 @@ from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.outputs.sandbox import Sandbox
 
 MAX_RENDERED = 64 * 1024**2
-MAX_RENDERED_A_CLUSTER = 256 * 1024**2
-MAX_CPU_SECONDS_A_CLUSTER = 120
+MAX_RENDERED_PER_CLUSTER = 256 * 1024**2
+MAX_CPU_SECONDS_PER_CLUSTER = 120
 
 _LONGEST_CAUSE = 1000  # An error can quote a value, and a template can make that huge.
 _CONTENT = re.compile(r"^[ \t]*(?!#|---)\S", re.MULTILINE)
@@ -104,11 +104,11 @@ def _render_limited(
         raise
     except Exception as error:
         # A template is a small program of the user's, and may fail in any way that Python can.
-        raise _located(error, template) from None
+        raise _template_error(error, template) from None
     return text.decode(), time.process_time() - start
 
 
-def _located(error: Exception, template: str) -> InputError:
+def _template_error(error: Exception, template: str) -> InputError:
     if isinstance(error, TemplateSyntaxError):
         return InputError(f"templates/{error.name}:{error.lineno}: {error.message}")
     where, cause = f"{template}:1", str(error)[:_LONGEST_CAUSE] or type(error).__name__
@@ -135,7 +135,7 @@ class Templates:
         is_own = template in self._fleet or self._fleet.get(template.partition("/")[0]) == UNREADABLE
         try:
             if self._worker and (is_own or _includes_others(template)):
-                text = self._limited(self._worker, template, values)
+                text = self._render_in_worker(self._worker, template, values)
             else:
                 text = _built_in(template).render(values)
         except (InputError, MemoryError):
@@ -143,20 +143,20 @@ class Templates:
         except Exception as error:
             if not isinstance(error, StoppedError) and not _frames(error):
                 raise
-            raise _located(error, template) from None
+            raise _template_error(error, template) from None
         return text if not text or text.endswith("\n") else text + "\n"
 
-    def _limited(self, worker: Worker[tuple[str, float]], template: str, values: dict[str, Any]) -> str:
+    def _render_in_worker(self, worker: Worker[tuple[str, float]], template: str, values: dict[str, Any]) -> str:
         text, seconds = worker.call(template, values, cpu_limit.MAX_CPU_SECONDS, seconds=cpu_limit.MAX_CPU_SECONDS)
         self._seconds += seconds
         self._bytes += sys.getsizeof(text)
-        if self._seconds > MAX_CPU_SECONDS_A_CLUSTER:
+        if self._seconds > MAX_CPU_SECONDS_PER_CLUSTER:
             raise StoppedError(
-                f"the templates ran longer than the limit of {MAX_CPU_SECONDS_A_CLUSTER} CPU seconds in all"
+                f"the templates ran longer than the limit of {MAX_CPU_SECONDS_PER_CLUSTER} CPU seconds in all"
             )
-        if self._bytes > MAX_RENDERED_A_CLUSTER:
+        if self._bytes > MAX_RENDERED_PER_CLUSTER:
             raise StoppedError(
-                f"the templates render more than the limit of {MAX_RENDERED_A_CLUSTER // 1024**2} MiB in all"
+                f"the templates render more than the limit of {MAX_RENDERED_PER_CLUSTER // 1024**2} MiB in all"
             )
         return text
 

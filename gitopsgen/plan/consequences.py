@@ -8,7 +8,7 @@ from gitopsgen.formats.text import counted
 from gitopsgen.model.topology import Topology
 from gitopsgen.plan.changes import Plan
 
-_MOST_NAMES = 5
+_MAX_NAMES = 5
 _IMMUTABLE = (
     ("kueue", "topology-", "Kueue's Topology", "Once it has synced, delete the old one."),
     ("kueue", "flavor-", "Kueue's ResourceFlavor", "Point ClusterQueues at the new one, then delete the old."),
@@ -31,10 +31,10 @@ def _scope(plan: Plan) -> Iterator[str]:
     if plan.depth_changes:
         yield "The depth changes, so workloads and scheduler levels that name a tier's label may need an edit."
     if plan.fate == "added" and not plan.files.paths:
-        yield "It is pending discovery: `gitopsgen reconcile` makes its lock and files."
+        yield "The cluster has not been discovered yet. `gitopsgen reconcile` makes its lock and files."
     if plan.declaration_edited and not (plan.changes or plan.renames or plan.fate or plan.files.components):
-        effect = "only the files listed" if plan.files.paths else "no generated file"
-        yield f"The edit to `cluster.yaml` comes with a change to {effect}."
+        effect = "Only the files listed change" if plan.files.paths else "No generated file changes"
+        yield f"`cluster.yaml` was edited. {effect}."
 
 
 def _slurm(plan: Plan) -> Iterator[str]:
@@ -55,22 +55,22 @@ def _dynamic_nodes(plan: Plan) -> Iterator[str]:
         return
     # Slurm knows switches by name, so to it a renamed parent is another parent. A former root is hung up by the file.
     now = plan.after.groups
-    rehung = [
+    reparented = [
         name
         for name, old in plan.before.groups.items()
         if old.parent and name in now and now[name].parent != old.parent
     ]
-    if rehung:
+    if reparented:
         yield (
             "Once the Node annotations have synced, run `scontrol reconfigure` by hand: "
-            f"until then Slurm keeps the old parent of {_named(rehung)}."
+            f"until then Slurm keeps the old parent of {_named(reparented)}."
         )
 
 
 def _retired_names(plan: Plan) -> Iterator[str]:
     names = _empty_names(plan.after) - _empty_names(plan.before)
     if names := names & {name for layout in plan.before.lock.slurm.values() for name in layout.names}:
-        yield f"Retired but kept in Slurm's file, empty, until `--drop-retired`: {_named(names)}."
+        yield f"Retired names stay in Slurm's file, empty, until you use `--drop-retired`: {_named(names)}."
 
 
 def _empty_names(topology: Topology) -> set[str]:
@@ -102,15 +102,15 @@ def _moved_components(plan: Plan) -> Iterator[str]:
 
 def _argocd(plan: Plan) -> Iterator[str]:
     for cascades, effect in (
-        (True, "cascade is set, so what was applied is deleted from"),
-        (False, "what was applied stays in"),
+        (True, "cascade is set, so the objects that were applied are deleted from"),
+        (False, "the objects that were applied stay in"),
     ):
         if gone := [item.name for item in plan.files.applications_gone if item.cascades == cascades]:
-            yield f"{counted(len(gone), 'Application')} will go ({_named(gone)}); {effect} the cluster."
+            yield f"{counted(len(gone), 'Application')} will be removed ({_named(gone)}); {effect} the cluster."
     if released := plan.after.lock.released.keys() - plan.before.lock.released.keys():
         yield (
-            f"Our labels come off {counted(len(released), 'Node')}. Once a Node is deleted, drop its manifest with "
-            "`reconcile --forget`."
+            f"The topology labels will be removed from {counted(len(released), 'Node')}. Once a Node is deleted, drop "
+            "its manifest with `reconcile --forget`."
         )
 
 
@@ -121,7 +121,7 @@ def _facts(plan: Plan) -> Iterator[str]:
         old, new = (_answer(facts.get(question, ())) for facts in (before, after))
         if old != new and (question.startswith("stack/") or not plan.changes):
             parts = (f"{verb} {_named(items)}" for verb, items in (("gains", new - old), ("loses", old - new)) if items)
-            yield f"The cluster's answer for {code(question)} {' and '.join(parts)}."
+            yield f"What the lock records for {code(question)} {' and '.join(parts)}."
 
 
 def _answer(fact: Iterable[str]) -> set[str]:
@@ -136,5 +136,5 @@ def _below(paths: Iterable[str], prefix: str) -> list[str]:
 
 def _named(names: Iterable[str]) -> str:
     ordered = sorted(names, key=natural)
-    more = f" and {len(ordered) - _MOST_NAMES:,} more" if ordered[_MOST_NAMES:] else ""
-    return ", ".join(map(code, ordered[:_MOST_NAMES])) + more
+    more = f" and {len(ordered) - _MAX_NAMES:,} more" if ordered[_MAX_NAMES:] else ""
+    return ", ".join(map(code, ordered[:_MAX_NAMES])) + more

@@ -15,8 +15,8 @@ def check_coverage(guards: Guards, before: Topology, settled: Settlement) -> Non
     missed = [node for node in settled.held if node in remaining]
     if missed and len(missed) / len(remaining) > guards.max_unseen_share:
         raise DiscoveryError(
-            f"discovery misses {len(missed):,} of {counted(len(remaining), 'placed node')} "
-            f"({hostlist.brief(missed)}), so it is taken to be incomplete. Nothing was changed. Check the "
+            f"discovery did not see {len(missed):,} of {counted(len(remaining), 'placed node')} "
+            f"({hostlist.brief(missed)}), so it is probably incomplete. Nothing was changed. Check the "
             "source and run again; if they are gone for good, use --forget NODES or --forget-missing."
         )
 
@@ -24,7 +24,7 @@ def check_coverage(guards: Guards, before: Topology, settled: Settlement) -> Non
 def why_large(guards: Guards, plan: Plan) -> str | None:
     before, after = plan.before, plan.after
     guarded = {node for node in before.places if not after.lock.nodes.get(node, before.lock.nodes[node]).elastic}
-    if guarded and before.depth and after.depth and before.depth != after.depth:
+    if guarded and plan.depth_changes:
         return f"the depth changes from {before.depth} to {counted(after.depth, 'tier')}"
     changed = guarded.intersection((*plan.nodes("removed"), *plan.nodes("moved")))
     if len(changed) > guards.max_changed_nodes and len(changed) / len(guarded) > guards.max_changed_share:

@@ -13,7 +13,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 from gitopsgen.plan.changes import NodeChange, Plan
 from gitopsgen.plan.topology_view import node_state, place_text
-from gitopsgen.plan.wording import change_rows, headline, shape
+from gitopsgen.plan.wording import change_rows, headline, size_text
 
 SIGNS = {"added": "+", "moved": "~", "extended": "^", "removed": "-"}
 _COLOURS = 10  # The style sheet has as many.
@@ -83,7 +83,7 @@ def lay_out(cluster: Cluster, topology: Topology, plan: Plan | None = None) -> M
     changes = {node: change for change in (plan.changes if plan else ()) for node in change.nodes}
     gone = {node: change.before for node, change in changes.items() if node not in topology.lock.nodes}
     parents = {name: group.parent for name, group in topology.groups.items()}
-    places = topology.places | {node: _vacated(place, parents) for node, place in gone.items()}
+    places = topology.places | {node: _former_place(place, parents) for node, place in gone.items()}
     reasons: dict[str, list[str]] = {}
     for override in cluster.spec.overrides:
         for node in override.nodes:
@@ -93,7 +93,7 @@ def lay_out(cluster: Cluster, topology: Topology, plan: Plan | None = None) -> M
     marks = Counter(mark for cell in cells for mark in (cell.change, cell.state))
     return Map(
         cluster.name,
-        shape(topology),
+        size_text(topology),
         "names" if len(cells) <= _NAMES_FIT else "squares" if len(cells) <= _SQUARES_FIT else "overview",
         _Drawing(topology, places, plan).top(cells),
         {mark: marks[mark] for mark in (*SIGNS, "pinned", "unplaced", "excluded") if marks[mark]},
@@ -105,7 +105,7 @@ def lay_out(cluster: Cluster, topology: Topology, plan: Plan | None = None) -> M
     )
 
 
-def _vacated(place: Place, parents: Mapping[str, str | None]) -> Place:
+def _former_place(place: Place, parents: Mapping[str, str | None]) -> Place:
     """A removed node's place in today's tree: its closest remaining group may have another parent by now."""
     for tier, name in enumerate(place.path):
         if name in parents:

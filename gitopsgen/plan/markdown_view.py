@@ -3,10 +3,10 @@
 from gitopsgen.formats.markdown import code, fenced, size
 from gitopsgen.formats.text import counted, one_line, unlinked
 from gitopsgen.plan.changes import Plan
-from gitopsgen.plan.consequences import consequences, large_sentence
-from gitopsgen.plan.mermaid_view import change_picture
-from gitopsgen.plan.text_view import laid_out, notice_room
-from gitopsgen.plan.wording import detail_rows, headline, notice_rows, shape
+from gitopsgen.plan.consequences import large_sentence
+from gitopsgen.plan.mermaid_view import change_diagram
+from gitopsgen.plan.text_view import closing_sentences, format_rows, notice_limit
+from gitopsgen.plan.wording import detail_rows, headline, notice_rows
 
 _ALL = "--format json"
 _DETAIL = ((200, 40), (100, 40), (40, 20), (10, 10), (3, 0), (0, 0))
@@ -37,27 +37,26 @@ def _opening(plan: Plan) -> list[list[str]]:
 
 
 def _effects(plan: Plan) -> list[str]:
-    now = [f"Now {shape(plan.after)}."] if plan.changes and plan.fate != "removed" else []
-    return [f"- {line}" for line in (*now, *consequences(plan)) if line != large_sentence(plan)]
+    return [f"- {line}" for line in closing_sentences(plan) if line != large_sentence(plan)]
 
 
 def _details(plan: Plan, most_rows: int, most_boxes: int) -> list[list[str]]:
-    lines = laid_out(detail_rows(plan), _ALL, most_rows)
-    picture = _picture(plan, most_boxes)
-    used = _joined([*_opening(plan), _effects(plan), fenced("diff", lines), *picture]).count("\n")
-    lines += laid_out(notice_rows(plan), _ALL, min(most_rows, notice_room(plan, used)))
-    return [fenced("diff", lines) if lines else [], *picture]
+    lines = format_rows(detail_rows(plan), _ALL, most_rows)
+    diagram = _diagram(plan, most_boxes)
+    used = _joined([*_opening(plan), _effects(plan), fenced("diff", lines), *diagram]).count("\n")
+    lines += format_rows(notice_rows(plan), _ALL, min(most_rows, notice_limit(plan, used)))
+    return [fenced("diff", lines) if lines else [], *diagram]
 
 
-def _picture(plan: Plan, most_boxes: int) -> list[list[str]]:
+def _diagram(plan: Plan, most_boxes: int) -> list[list[str]]:
     if not plan.has_changes:
         return []
-    picture = change_picture(plan, most_boxes)
-    omissions = ((picture.left_out, "changed group"), (picture.arrows_left_out, "arrow"))
+    diagram = change_diagram(plan, most_boxes)
+    omissions = ((diagram.left_out, "changed group"), (diagram.arrows_left_out, "arrow"))
     left_out = " and ".join(counted(number, noun) for number, noun in omissions if number)
     return [
-        ["```mermaid", picture.mermaid, "```"] if picture.mermaid else [],
-        [f"The picture leaves out {left_out}."] if left_out else [],
+        ["```mermaid", diagram.mermaid, "```"] if diagram.mermaid else [],
+        [f"The diagram leaves out {left_out}."] if left_out else [],
     ]
 
 

@@ -1,11 +1,11 @@
-"""The changed part of a topology as a Mermaid picture: the groups that change, and those above them."""
+"""The changed part of a topology as a Mermaid diagram: the groups that change, and those above them."""
 
 import re
 from collections import Counter
 
 from gitopsgen.formats.text import counted
 from gitopsgen.formats.trees import lineage
-from gitopsgen.model.mermaid import Picture
+from gitopsgen.model.mermaid import Diagram
 from gitopsgen.model.topology import Place
 from gitopsgen.plan.changes import NodeChange, Plan
 
@@ -19,12 +19,12 @@ _MARKUP = re.compile(r"[^A-Za-z0-9 ,._+-]|(?<![A-Za-z0-9])_|(?<=www)\.")
 _ENTITIES = {"_": "#lowbar;", ".": "#period;"}
 
 
-def change_picture(plan: Plan, most_boxes: int) -> Picture:
+def change_diagram(plan: Plan, most_boxes: int) -> Diagram:
     """It has under three edges a box, so up to 160 boxes stay within Mermaid's 500 edges."""
     change = _Change(plan)
     drawn: dict[str, None] = {}
     for key in change.marked:
-        branch = dict.fromkeys(reversed(list(lineage(key, change.parents))))
+        branch = dict.fromkeys(reversed(lineage(key, change.parents)))
         if len(drawn.keys() | branch.keys()) <= most_boxes:
             drawn |= branch
     ids = {key: f"g{number}" for number, key in enumerate(drawn)}
@@ -39,7 +39,7 @@ def change_picture(plan: Plan, most_boxes: int) -> Picture:
     lines += [f"classDef {name} {style}" for name, style in _STYLES.items() if name in used]
     mermaid = "\n  ".join(["flowchart LR", *lines]) if drawn else ""
     arrows_left_out = len(change.moves) - len(moves[: 2 * most_boxes])
-    return Picture(mermaid, len(change.marked.keys() - drawn.keys()), arrows_left_out)
+    return Diagram(mermaid, len(change.marked.keys() - drawn.keys()), arrows_left_out)
 
 
 class _Change:
@@ -57,7 +57,7 @@ class _Change:
         self.moves = Counter[tuple[str, str]]()
         touched: list[str] = []
         for change in plan.changes:
-            old, new = _ends(change)
+            old, new = _source_and_target(change)
             touched += filter(None, (old, new))
             if old and new:
                 self.moves[old, new] += len(change.nodes)
@@ -82,7 +82,7 @@ class _Change:
         return "new" if key not in self.before else "gone" if key not in self.after else "changed"
 
 
-def _ends(change: NodeChange) -> tuple[str | None, str | None]:
+def _source_and_target(change: NodeChange) -> tuple[str | None, str | None]:
     """What the nodes leave and what they enter, at the closest level that differs."""
     depth = max(len(change.before.path), len(change.after.path))
     pairs = list(zip(_keys(change.before, depth), _keys(change.after, depth), strict=True))

@@ -6,14 +6,14 @@ from typing import Any
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.mermaid import box_id, tree_picture
+from gitopsgen.model.mermaid import box_id, tree_diagram
 from gitopsgen.model.topology import NOWHERE, Group, Place, Topology
 from gitopsgen.plan.json_view import group_json, place_json
-from gitopsgen.plan.wording import shape
+from gitopsgen.plan.wording import size_text
 
 
 def topology_text(cluster: Cluster, topology: Topology) -> str:
-    lines = [f"{cluster.name}: {shape(topology)}"]
+    lines = [f"{cluster.name}: {size_text(topology)}"]
     for root in topology.roots:
         lines += _branch(root, topology.groups, "  ")
     if topology.domains:
@@ -52,11 +52,11 @@ def topology_json(cluster: Cluster, topology: Topology) -> dict[str, Any]:
 
 
 def topology_mermaid(topology: Topology) -> str:
-    picture = tree_picture(topology)
-    lines = [picture.mermaid]
-    # Boxes and not comments, so that whoever sees only the picture knows that it is not everything.
-    if picture.left_out:
-        lines.append(f'  left_out(["{picture.left_out:,} more not drawn"])')
+    diagram = tree_diagram(topology)
+    lines = [diagram.mermaid]
+    # Boxes and not comments, so that whoever sees only the diagram knows that it is not everything.
+    if diagram.left_out:
+        lines.append(f'  left_out(["{diagram.left_out:,} more not drawn"])')
     pathless = [node for node, place in topology.places.items() if not place.path] if topology.groups else []
     others = {"no fabric group": len(pathless), "unplaced": len(topology.unplaced), "excluded": len(topology.excluded)}
     for title, count in others.items():

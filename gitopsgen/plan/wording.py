@@ -11,9 +11,9 @@ from gitopsgen.plan.components import COMPONENT_KINDS, ComponentChange, Release,
 
 _SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~", "changed": "~"}
 _NOUNS = {"group": "group", "domain": "domain", "subDomain": "sub-domain"}
-_PAST = {"extended": "given a domain or path"}
-_MOST_DOMAIN_ROWS = 4
-_MOST_FILES = 10
+_HEADLINE_WORDS = {"extended": "given a domain or path"}
+_MAX_DOMAIN_ROWS = 4
+_MAX_FILES = 10
 
 
 class Row(NamedTuple):
@@ -26,7 +26,7 @@ def headline(plan: Plan) -> str:
     parts: list[str] = []
     for kind in CHANGE_KINDS:
         if count := len(plan.nodes(kind)):
-            parts.append(f"{f'{count:,}' if parts else counted(count, 'node')} {_PAST.get(kind, kind)}")
+            parts.append(f"{f'{count:,}' if parts else counted(count, 'node')} {_HEADLINE_WORDS.get(kind, kind)}")
     if plan.renames:
         parts.append(f"{counted(len(plan.renames), 'name')} changed")
     if plan.depth_changes:
@@ -55,18 +55,18 @@ def change_rows(plan: Plan) -> list[Row]:
     entered = {key for change in plan.changes if change.kind == "added" for key in _closest_keys(change.after)}
     left = {key for change in plan.changes if change.kind == "removed" for key in _closest_keys(change.before)}
     rows += [Row("+", (), f"new {_group_text(group)}") for group in plan.groups_added if group.key not in entered]
-    rows += [Row("-", (), f"{_group_text(group)} goes") for group in plan.groups_removed if group.key not in left]
+    rows += [Row("-", (), f"{_group_text(group)} is gone") for group in plan.groups_removed if group.key not in left]
     return rows
 
 
 def file_rows(plan: Plan) -> list[Row]:
     """A few files by name, and many by folder. A component's row stands for its files."""
-    told = {change.name for change in plan.files.components}
+    components = {change.name for change in plan.files.components}
     signed = [
-        (sign, [path for path in paths if component_of(path) not in told])
+        (sign, [path for path in paths if component_of(path) not in components])
         for sign, paths in (("+", plan.files.added), ("~", plan.files.changed), ("-", plan.files.removed))
     ]
-    if sum(len(paths) for _, paths in signed) <= _MOST_FILES:
+    if sum(len(paths) for _, paths in signed) <= _MAX_FILES:
         return [Row(sign, (), path) for sign, paths in signed for path in paths]
     rows = []
     for sign, paths in signed:
@@ -91,16 +91,17 @@ def notice_rows(plan: Plan) -> list[Row]:
     return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings]
 
 
-def shape(topology: Topology) -> str:
-    """Such as `458 nodes in 25, 4 and 1 groups`."""
-    parts = []
-    if sizes := [f"{size:,}" for size in topology.tier_sizes]:
-        parts.append(
-            f"{', '.join(sizes[:-1])} and {sizes[-1]} groups" if sizes[1:] else counted(len(topology.groups), "group")
-        )
-    if topology.domains:
-        parts.append(counted(len(topology.domains), "domain"))
-    return counted(len(topology.places), "node") + (f" in {'; '.join(parts)}" if parts else "")
+def size_text(topology: Topology) -> str:
+    """Such as `458 nodes in 25 leaf groups, 4 groups at tier 1, and 1 at the top`."""
+    sizes = topology.tier_sizes
+    parts = [counted(size, "leaf group") for size in sizes[:1]]
+    parts += [f"{counted(size, 'group')} at tier {tier}" for tier, size in enumerate(sizes[1:-1], 1)]
+    if len(sizes) > 1:
+        parts.append(f"{f'{sizes[-1]:,}' if len(sizes) > 2 else counted(sizes[-1], 'group')} at the top")
+    groups = f"{', '.join(parts[:-1])}, and {parts[-1]}" if len(parts) > 2 else " and ".join(parts)
+    domains = counted(len(topology.domains), "accelerator domain") if topology.domains else ""
+    places = ", with ".join(filter(None, (groups, domains)))
+    return counted(len(topology.places), "node") + (f" in {places}" if places else "")
 
 
 def _node_rows(plan: Plan, new: set[str], gone: set[str]) -> Iterator[Row]:
@@ -109,7 +110,7 @@ def _node_rows(plan: Plan, new: set[str], gone: set[str]) -> Iterator[Row]:
     for change in plan.changes:
         together[change.kind, change.before.path, change.after.path].append(change)
     for (kind, before, after), changes in together.items():
-        if kind in ("added", "removed") and (before or after) and len(changes) > _MOST_DOMAIN_ROWS:
+        if kind in ("added", "removed") and (before or after) and len(changes) > _MAX_DOMAIN_ROWS:
             nodes = tuple(node for change in changes for node in change.nodes)
             domains = {change.before.domain or change.after.domain for change in changes} - {None}
             text = _change_text(NodeChange(kind, nodes, Place(before), Place(after)), new, gone)
@@ -131,7 +132,7 @@ def _change_text(change: NodeChange, new: set[str], gone: set[str]) -> str:
     for key in _closest_keys(place):
         kind, _, name = key.partition("/")
         if change.kind == "removed":
-            parts.append(f"was in {_NOUNS[kind]} {name}{', which goes' if key in gone else ''}")
+            parts.append(f"was in {_NOUNS[kind]} {name}{', which is now gone' if key in gone else ''}")
         elif key not in new:
             parts.append(f"in {_NOUNS[kind]} {name}")
         else:

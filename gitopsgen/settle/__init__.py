@@ -10,7 +10,7 @@ from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.settle.domains import settle_domains
 from gitopsgen.settle.facts import settle_facts
 from gitopsgen.settle.groups import settle_groups
-from gitopsgen.settle.holds import Forget, take_roll
+from gitopsgen.settle.holds import Forget, settle_membership
 from gitopsgen.settle.overrides import apply_overrides, pinned_groups
 from gitopsgen.settle.shards import assign_shards
 from gitopsgen.settle.slurm_layouts import settle_layouts
@@ -21,34 +21,34 @@ __all__ = ["Forget", "settle"]
 def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> Settlement:
     """With no observation, nothing is newly seen and only the declaration can change the topology."""
     before = approved.lock
-    roll = take_roll(cluster, before, observed, forget)
+    membership = settle_membership(cluster, before, observed, forget)
     seen = observed or Observation()
     named = Lock() if forget.names else before
     # A deeper elastic pool that scales to zero must not take a tier, and its label, from the nodes that last.
-    keep_depth = cluster.spec.inventory.elastic.declared and not roll.elastic.issuperset(roll.nodes)
-    groups, leaves = settle_groups(named, roll, seen, pinned_groups(cluster), keep_depth=keep_depth)
-    domains = settle_domains(named, roll, seen.domains)
+    keep_depth = cluster.spec.inventory.elastic.declared and not membership.elastic.issuperset(membership.nodes)
+    groups, leaves = settle_groups(named, membership, seen, pinned_groups(cluster), keep_depth=keep_depth)
+    domains = settle_domains(named, membership, seen.domains)
 
     nodes = {}
-    for node in roll.nodes:
+    for node in membership.nodes:
         labels = dict(seen.labels.get(node, {}))
         # Labels come from a source too, so they are held when the source that may have given them misses the node.
         if node in before.nodes and (
-            observed is None or node in roll.held or (node in roll.keep_domain and not labels)
+            observed is None or node in membership.held or (node in membership.keep_domain and not labels)
         ):
             labels = before.nodes[node].labels
         domain, sub_domain = domains.get(node, (None, None))
         shard = before.nodes[node].shard if node in before.nodes else None
-        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, shard, node in roll.elastic, labels)
+        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, shard, node in membership.elastic, labels)
 
     placed, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
-    lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, roll, forget))
+    lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, membership, forget))
     lock = _with_released(cluster, replace(placed, lock=lock), approved, observed, forget)
     lock = assign_shards(replace(placed, lock=lock), approved)
-    layouts, oddities = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
+    layouts, slurm_findings = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
     topology = replace(placed, lock=replace(lock, slurm=layouts))
-    held = tuple(node for node in topology.places if node in roll.held)
-    return Settlement(topology, held, (*seen.findings, *roll.findings, *disagreements, *oddities))
+    held = tuple(node for node in topology.places if node in membership.held)
+    return Settlement(topology, held, (*seen.findings, *membership.findings, *disagreements, *slurm_findings))
 
 
 def _with_released(

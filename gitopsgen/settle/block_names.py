@@ -9,7 +9,7 @@ from gitopsgen.formats.patterns import search_each
 from gitopsgen.model.lock import Slot
 from gitopsgen.model.spec.outputs.slurm import BlockName
 from gitopsgen.model.topology import Topology
-from gitopsgen.settle.names import Namer
+from gitopsgen.settle.names import NameAllocator
 
 
 def name_blocks(
@@ -24,20 +24,20 @@ def name_blocks(
 
 def _by_domain(live: dict[int, list[str]], slots: Sequence[Slot], topology: Topology) -> dict[int, str]:
     parts = Counter((slot.domain, slot.sub_domain) for slot in slots if slot.name or slot.nodes)
-    names, wishes = {}, {}
+    names, preferred = {}, {}
     for index, members in live.items():
         slot, place = slots[index], topology.places[members[0]]
         name = place.sub_domain or str(place.domain)
         plain = [name, *(f"{name}-{part}" for part in range(2, parts[slot.domain, slot.sub_domain] + 1))]
-        wishes[index] = [*plain, *(f"{slot.domain}-{wish}" for wish in plain)]
+        preferred[index] = [*plain, *(f"{slot.domain}-{choice}" for choice in plain)]
         # A name that still follows from the domain's stays, even when a plainer one has become free.
-        if slot.name and slot.name in map(group_name, wishes[index]):
+        if slot.name and slot.name in map(group_name, preferred[index]):
             names[index] = slot.name
     empty = (slot.name for index, slot in enumerate(slots) if slot.name and slot.domain and index not in live)
-    namer = Namer([*names.values(), *empty], ())
+    allocator = NameAllocator([*names.values(), *empty], ())
     # Whole racks go first, so that a part of `a` does not take the name of a domain `a-2`.
-    order = sorted(live, key=lambda index: len(wishes[index]))
-    return {index: names.get(index) or namer.claim(*wishes[index]) for index in order}
+    order = sorted(live, key=lambda index: len(preferred[index]))
+    return {index: names.get(index) or allocator.claim(*preferred[index]) for index in order}
 
 
 def _by_rule(live: dict[int, list[str]], slots: Sequence[Slot], rule: BlockName, where: str) -> dict[int, str]:

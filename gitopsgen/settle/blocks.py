@@ -21,11 +21,11 @@ from gitopsgen.settle.block_names import name_blocks
 Rack = tuple[str, str | None]
 """A domain, or one of its sub-domains, under the lock's names, so that a rename keeps the slot."""
 
-_MOST_PADDING = 1024
+_MAX_PADDING = 1024
 
 
 @dataclass
-class _Seat:
+class _DraftSlot:
     """A slot in the making. One that is not taken is padding; if it has a domain, it is kept for that to grow into."""
 
     name: str | None = None
@@ -63,24 +63,24 @@ def settle_blocks(
         )
 
     sizes = declared or (old.block_sizes if old else ()) or _inferred_sizes(racks)
-    seats = _kept_seats(old, racks, _elastic_racks(wanted, approved), sizes, drop_retired=drop_retired)
-    _seat_new_racks(seats, racks, sizes)
-    _grow(seats, racks, sizes)
-    _fill(seats, racks, sizes, approved)
-    while seats and not (seats[-1].domain or seats[-1].name):
-        seats.pop()
-    seats = seats or [_Seat()]  # Slurm dies on a file with no block.
+    drafts = _kept_slots(old, racks, _elastic_racks(wanted, approved), sizes, drop_retired=drop_retired)
+    _place_new_racks(drafts, racks, sizes)
+    _grow(drafts, racks, sizes)
+    _fill(drafts, racks, sizes, approved)
+    while drafts and not (drafts[-1].domain or drafts[-1].name):
+        drafts.pop()
+    drafts = drafts or [_DraftSlot()]  # Slurm dies on a file with no block.
     # Inferred levels never outgrow the blocks that there are; declared ones may.
     run = sizes[-1] // sizes[0]
-    if declared and run <= _MOST_PADDING:
-        seats += [_Seat() for _ in range(-len(seats) % run)]
+    if declared and run <= _MAX_PADDING:
+        drafts += [_DraftSlot() for _ in range(-len(drafts) % run)]
 
-    parts = Counter(seat.rack for seat in seats)
+    parts = Counter(draft.rack for draft in drafts)
     slots = [
-        Slot(seat.name, seat.domain, seat.sub_domain, hostlist.fold(seat.nodes) if parts[seat.rack] > 1 else "")
-        for seat in seats
+        Slot(draft.name, draft.domain, draft.sub_domain, hostlist.fold(draft.nodes) if parts[draft.rack] > 1 else "")
+        for draft in drafts
     ]
-    names = name_blocks(slots, [seat.nodes for seat in seats], wanted.options.block_name, topology, where)
+    names = name_blocks(slots, [draft.nodes for draft in drafts], wanted.options.block_name, topology, where)
     named = (Slot(name, slot.domain, slot.sub_domain, slot.nodes) for name, slot in zip(names, slots, strict=True))
     return SlurmLayout("block", sizes, tuple(named))
 
@@ -104,7 +104,7 @@ def _racks(wanted: Wanted, topology: Topology) -> dict[Rack, list[str]]:
 
 
 def _adopted(site: SeenBlocks, racks: dict[Rack, list[str]]) -> SlurmLayout | None:
-    """All of a site's blocks start as named padding, where the domain of that name then sits down."""
+    """All of a site's blocks start as named padding, which the domain of the same name then takes."""
     names = dict.fromkeys(map(group_name, site.names))
     if not any((name, None) in racks for name in names):
         return None
@@ -129,111 +129,111 @@ def _inferred_sizes(racks: dict[Rack, list[str]]) -> tuple[int, ...]:
     return tuple(base << level for level in range(min(blocks.bit_length(), 16)))
 
 
-def _kept_seats(
+def _kept_slots(
     old: SlurmLayout | None,
     racks: dict[Rack, list[str]],
     elastic: set[Rack],
     sizes: tuple[int, ...],
     *,
     drop_retired: bool,
-) -> list[_Seat]:
+) -> list[_DraftSlot]:
     slots = old.slots if old else ()
-    unseated = racks.keys() - {(slot.domain, slot.sub_domain) for slot in slots if slot.name}
-    seats, seated = [], set[Rack]()
+    without_slot = racks.keys() - {(slot.domain, slot.sub_domain) for slot in slots if slot.name}
+    drafts, with_slot = [], set[Rack]()
     for slot in slots:
         rack = (slot.domain or "", slot.sub_domain)
-        in_use = rack in racks and (len(sizes) > 1 or rack not in seated)
+        in_use = rack in racks and (len(sizes) > 1 or rack not in with_slot)
         if slot.name and not slot.domain:
-            is_wanted = (slot.name, None) in unseated
-            padding = _Seat(None if drop_retired else slot.name)
-            seats.append(_Seat(slot.name, slot.name, taken=True) if is_wanted else padding)
+            is_wanted = (slot.name, None) in without_slot
+            padding = _DraftSlot(None if drop_retired else slot.name)
+            drafts.append(_DraftSlot(slot.name, slot.name, taken=True) if is_wanted else padding)
         elif slot.name and (in_use or not (drop_retired or rack in elastic)):
-            seats.append(_Seat(slot.name, slot.domain, slot.sub_domain, hostlist.expand(slot.nodes), taken=True))
-            seated.add(rack)
+            drafts.append(_DraftSlot(slot.name, slot.domain, slot.sub_domain, hostlist.expand(slot.nodes), taken=True))
+            with_slot.add(rack)
         else:
-            seats.append(_Seat(domain=slot.domain if len(sizes) > 1 else None))
-    domains = {None, *(domain for domain, _ in racks), *(seat.domain for seat in seats if seat.taken)}
-    return [seat if seat.domain in domains else _Seat() for seat in seats]
+            drafts.append(_DraftSlot(domain=slot.domain if len(sizes) > 1 else None))
+    domains = {None, *(domain for domain, _ in racks), *(draft.domain for draft in drafts if draft.taken)}
+    return [draft if draft.domain in domains else _DraftSlot() for draft in drafts]
 
 
-def _seat_new_racks(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
+def _place_new_racks(drafts: list[_DraftSlot], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
     """A rack takes padding that its domain has, else free padding, else the end."""
-    seated = {seat.rack for seat in seats}
+    with_slot = {draft.rack for draft in drafts}
     needs: defaultdict[str, list[Rack]] = defaultdict(list)
-    lengths = Counter(seat.domain for seat in seats if seat.taken)
+    lengths = Counter(draft.domain for draft in drafts if draft.taken)
     for rack, nodes in racks.items():
-        if rack not in seated:
+        if rack not in with_slot:
             needs[rack[0]].append(rack)
-            lengths[rack[0]] += _seats_needed(nodes, sizes)
+            lengths[rack[0]] += _slots_needed(nodes, sizes)
     # Domains of sub-domains all get runs of one length, so that each is one aggregate and has room to fill up.
     divided = {domain for domain, sub_domain in racks if sub_domain}
     usual = min(max((lengths[domain] for domain in divided), default=1), sizes[-1] // sizes[0])
 
     for domain, new in needs.items():
-        room = [seat for seat in seats if seat.domain == domain and not seat.taken][: len(new)]
-        homeless = [rack for rack in new[len(room) :] for _ in range(_seats_needed(racks[rack], sizes))]
+        room = [draft for draft in drafts if draft.domain == domain and not draft.taken][: len(new)]
+        without_room = [rack for rack in new[len(room) :] for _ in range(_slots_needed(racks[rack], sizes))]
         run = []
-        if homeless and len(sizes) > 1:
-            length = _power_of_two(max(len(homeless), usual if domain in divided else 1))
-            run = _free_run(seats, length, length)
-        elif homeless:
-            run = _free_run(seats, len(homeless), 1)
-        for seat in run:
-            seat.name, seat.domain = None, domain
-        for rack, seat in zip(new[: len(room)] + homeless, room + run, strict=False):
-            seat.sub_domain, seat.taken = rack[1], True
+        if without_room and len(sizes) > 1:
+            length = _power_of_two(max(len(without_room), usual if domain in divided else 1))
+            run = _free_run(drafts, length, length)
+        elif without_room:
+            run = _free_run(drafts, len(without_room), 1)
+        for draft in run:
+            draft.name, draft.domain = None, domain
+        for rack, draft in zip(new[: len(room)] + without_room, room + run, strict=False):
+            draft.sub_domain, draft.taken = rack[1], True
 
 
-def _grow(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
+def _grow(drafts: list[_DraftSlot], racks: dict[Rack, list[str]], sizes: tuple[int, ...]) -> None:
     """With no room in its aggregate a rack stays an oversized block, which Slurm takes; a far part is no help."""
-    have = Counter(seat.rack for seat in seats)
+    have = Counter(draft.rack for draft in drafts)
     span = sizes[-1] // sizes[0]
-    for index, seat in enumerate(seats):
-        rack = seat.rack
-        if rack in racks and (missing := _seats_needed(racks[rack], sizes) - have.pop(rack, len(racks[rack]))) > 0:
-            aggregate = seats[index - index % span :][:span]
-            for spare in [other for other in aggregate if other.domain == seat.domain and not other.taken][:missing]:
-                spare.sub_domain, spare.taken = seat.sub_domain, True
+    for index, draft in enumerate(drafts):
+        rack = draft.rack
+        if rack in racks and (missing := _slots_needed(racks[rack], sizes) - have.pop(rack, len(racks[rack]))) > 0:
+            aggregate = drafts[index - index % span :][:span]
+            for spare in [other for other in aggregate if other.domain == draft.domain and not other.taken][:missing]:
+                spare.sub_domain, spare.taken = draft.sub_domain, True
 
 
-def _free_run(seats: list[_Seat], length: int, alignment: int) -> list[_Seat]:
+def _free_run(drafts: list[_DraftSlot], length: int, alignment: int) -> list[_DraftSlot]:
     start = next(
         start
-        for start in range(0, len(seats) + alignment, alignment)
-        if not any(seat.domain for seat in seats[start : start + length])
+        for start in range(0, len(drafts) + alignment, alignment)
+        if not any(draft.domain for draft in drafts[start : start + length])
     )
-    seats += [_Seat() for _ in range(start + length - len(seats))]
-    return seats[start : start + length]
+    drafts += [_DraftSlot() for _ in range(start + length - len(drafts))]
+    return drafts[start : start + length]
 
 
-def _fill(seats: list[_Seat], racks: dict[Rack, list[str]], sizes: tuple[int, ...], approved: Topology) -> None:
+def _fill(drafts: list[_DraftSlot], racks: dict[Rack, list[str]], sizes: tuple[int, ...], approved: Topology) -> None:
     """In a rack of several blocks a node stays in its own. New ones complete each in turn, and the last takes the rest.
 
     An even split could leave every block short, so that no job of the base size fits in one.
     """
     parts = defaultdict(list)
-    for seat in seats:
-        if seat.rack:
-            parts[seat.rack].append(seat)
+    for draft in drafts:
+        if draft.rack:
+            parts[draft.rack].append(draft)
     for rack, own in parts.items():
         nodes = racks.get(rack, [])
         if len(sizes) == 1:
-            for seat in own:
-                seat.nodes = nodes if seat is own[0] else []
+            for draft in own:
+                draft.nodes = nodes if draft is own[0] else []
             continue
         present = set(nodes)
-        for seat in own:
-            seat.nodes = [node for node in seat.nodes if node in present]
-            present.difference_update(seat.nodes)
+        for draft in own:
+            draft.nodes = [node for node in draft.nodes if node in present]
+            present.difference_update(draft.nodes)
         # The lock lists no nodes for a rack of one block. When that is split, those that it had go first, and so stay.
         waiting = iter(sorted(present, key=lambda node: (node not in approved.places, natural(node))))
-        for seat in own:
-            seat.nodes += waiting if seat is own[-1] else islice(waiting, max(sizes[0] - len(seat.nodes), 0))
-            if not seat.nodes and not seat.name:
-                seat.sub_domain, seat.taken = None, False
+        for draft in own:
+            draft.nodes += waiting if draft is own[-1] else islice(waiting, max(sizes[0] - len(draft.nodes), 0))
+            if not draft.nodes and not draft.name:
+                draft.sub_domain, draft.taken = None, False
 
 
-def _seats_needed(nodes: list[str], sizes: tuple[int, ...]) -> int:
+def _slots_needed(nodes: list[str], sizes: tuple[int, ...]) -> int:
     """With one size there is no aggregate that could hold the parts of a rack together."""
     return _parts(nodes, sizes[0]) if len(sizes) > 1 else 1
 

@@ -4,12 +4,14 @@ from gitopsgen.formats.names import natural
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Facts, Lock
 from gitopsgen.model.observation import Observation
-from gitopsgen.settle.holds import Forget, Roll
+from gitopsgen.settle.holds import Forget, Membership
 
 
-def settle_facts(cluster: Cluster, before: Lock, observed: Observation | None, roll: Roll, forget: Forget) -> Facts:
-    nodes = sorted(roll.nodes, key=natural) if cluster.spec.questions else []
-    may_keep = set() if forget.missing else set(nodes) - forget.nodes - roll.elastic
+def settle_facts(
+    cluster: Cluster, before: Lock, observed: Observation | None, membership: Membership, forget: Forget
+) -> Facts:
+    nodes = sorted(membership.nodes, key=natural) if cluster.spec.questions else []
+    may_keep = set() if forget.missing else set(nodes) - forget.nodes - membership.elastic
     facts: Facts = {}
     for question in cluster.spec.questions:
         old = before.facts.get(question.key)

@@ -9,33 +9,33 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.lock import Lock, LockedGroup
 from gitopsgen.model.observation import Observation, SeenPath
-from gitopsgen.settle.holds import Roll
-from gitopsgen.settle.names import Candidate, Namer, kept_names
+from gitopsgen.settle.holds import Membership
+from gitopsgen.settle.names import Candidate, NameAllocator, kept_names
 
 
-class _Seen(NamedTuple):
+class _SeenGroup(NamedTuple):
     """A group is known by its own name with its ancestors'. Padding borrows a neighbour's, at another tier."""
 
     source: int
-    lineage: tuple[str, ...]
+    path: tuple[str, ...]
     tier: int
     padding: bool = False
 
 
 def settle_groups(
-    lock: Lock, roll: Roll, observed: Observation, pinned: Collection[str], *, keep_depth: bool
+    lock: Lock, membership: Membership, observed: Observation, pinned: Collection[str], *, keep_depth: bool
 ) -> tuple[dict[str, LockedGroup], dict[str, str]]:
     """The new groups, and each node's tier-0 group. `pinned` groups stay even when they have no node of their own."""
     paths, old_paths = observed.paths, lock.paths()
-    leaves = {node: str(lock.nodes[node].group) for node in roll.keep_group}
+    leaves = {node: str(lock.nodes[node].group) for node in membership.keep_group}
     staying = {step for name in {*leaves.values(), *pinned} for step in old_paths.get(name, ())}
 
     aligned = _aligned(set(paths.values()))
-    seen = _candidates(paths, aligned, roll)
-    kept = _kept(lock, old_paths, seen, roll, staying, observed.dissolved)
+    seen = _candidates(paths, aligned, membership)
+    kept = _kept(lock, old_paths, seen, membership, staying, observed.dissolved)
     _drop_namesakes(kept, aligned, seen, lock, old_paths, staying)
-    namer = Namer({*kept.values(), *staying}, roll.nodes)
-    names = namer.name_all(seen, kept)
+    allocator = NameAllocator({*kept.values(), *staying}, membership.nodes)
+    names = allocator.name_all(seen, kept)
 
     groups = {}
     for steps in aligned.values():
@@ -48,11 +48,11 @@ def settle_groups(
                 break
             groups[step] = lock.groups[step]
     _rejoin_roots(groups, shown, lock, old_paths)
-    _pad_roots(groups, lock, namer, keep_depth)
+    _pad_roots(groups, lock, allocator, keep_depth)
     return groups, leaves | {node: names[aligned[path][0]] for node, path in paths.items()}
 
 
-def _aligned(paths: set[SeenPath]) -> dict[SeenPath, list[_Seen]]:
+def _aligned(paths: set[SeenPath]) -> dict[SeenPath, list[_SeenGroup]]:
     """Puts each group at one tier, its greatest distance from a node, and pads the paths that skip a tier."""
     chains, tiers = {}, defaultdict[tuple[int, tuple[str, ...]], int](int)
     for path in paths:
@@ -68,27 +68,27 @@ def _aligned(paths: set[SeenPath]) -> dict[SeenPath, list[_Seen]]:
 
     aligned = {}
     for path, chain in chains.items():
-        steps: list[_Seen] = []
+        steps: list[_SeenGroup] = []
         for below, key in pairwise([chain[0], *chain]):
-            steps += [_Seen(*below, tier, padding=True) for tier in range(len(steps), tiers[key])]
-            steps.append(_Seen(*key, tiers[key]))
+            steps += [_SeenGroup(*below, tier, padding=True) for tier in range(len(steps), tiers[key])]
+            steps.append(_SeenGroup(*key, tiers[key]))
         aligned[path] = steps
     return aligned
 
 
 def _candidates(
-    paths: Mapping[str, SeenPath], aligned: Mapping[SeenPath, list[_Seen]], roll: Roll
-) -> dict[_Seen, Candidate]:
+    paths: Mapping[str, SeenPath], aligned: Mapping[SeenPath, list[_SeenGroup]], membership: Membership
+) -> dict[_SeenGroup, Candidate]:
     members = defaultdict(list)
     for node, path in paths.items():
-        if node not in roll.elastic:
+        if node not in membership.elastic:
             members[path].append(node)
-    seen: dict[_Seen, Candidate] = {}
+    seen: dict[_SeenGroup, Candidate] = {}
     for path, steps in aligned.items():
         for step in steps:
             if step not in seen:
-                proposal = f"{step.lineage[0]}-t{step.tier}" if step.padding else step.lineage[0]
-                seen[step] = Candidate(proposal, "".join(step.lineage[1:2]), [], step.tier, step.source)
+                proposal = f"{step.path[0]}-t{step.tier}" if step.padding else step.path[0]
+                seen[step] = Candidate(proposal, "".join(step.path[1:2]), [], step.tier, step.source)
             seen[step].members.extend(members[path])
     return seen
 
@@ -96,11 +96,11 @@ def _candidates(
 def _kept(
     lock: Lock,
     old_paths: Mapping[str, tuple[str, ...]],
-    seen: Mapping[_Seen, Candidate],
-    roll: Roll,
+    seen: Mapping[_SeenGroup, Candidate],
+    membership: Membership,
     staying: set[str],
     dissolved: frozenset[str],
-) -> dict[_Seen, str]:
+) -> dict[_SeenGroup, str]:
     old = {node: old_paths[locked.group] for node, locked in lock.nodes.items() if locked.group}
     old_depth = max((group.tier + 1 for group in lock.groups.values()), default=0)
     depth = max((step.tier + 1 for step in seen), default=0)
@@ -111,11 +111,11 @@ def _kept(
         for name, tier in proposed
         if depth != old_depth and name in lock.groups and (name, lock.groups[name].tier) not in proposed
     } - staying
-    kept: dict[_Seen, str] = {}
+    kept: dict[_SeenGroup, str] = {}
     for tier in range(min(depth, old_depth)):
         kept |= kept_names(
             {step: candidate for step, candidate in seen.items() if step.tier == tier},
-            {node: path[tier] for node, path in old.items() if node not in roll.elastic},
+            {node: path[tier] for node, path in old.items() if node not in membership.elastic},
             {name for name, group in lock.groups.items() if group.tier == tier} - changing_tier - dissolved,
             staying,
         )
@@ -123,9 +123,9 @@ def _kept(
 
 
 def _drop_namesakes(
-    kept: dict[_Seen, str],
-    aligned: Mapping[SeenPath, list[_Seen]],
-    seen: Mapping[_Seen, Candidate],
+    kept: dict[_SeenGroup, str],
+    aligned: Mapping[SeenPath, list[_SeenGroup]],
+    seen: Mapping[_SeenGroup, Candidate],
     lock: Lock,
     old_paths: Mapping[str, tuple[str, ...]],
     staying: set[str],
@@ -147,13 +147,13 @@ def _rejoin_roots(
     unseen = groups.keys() - shown
     for root in sorted(name for name in shown if groups[name].parent is None and name in lock.groups):
         path = old_paths[root]
-        joint = next((index for index, name in enumerate(path) if index and name in groups), None)
-        if joint and lock.groups[root].tier == groups[root].tier and path[joint] in unseen:
-            groups.update({name: lock.groups[name] for name in path[:joint]})
-            unseen.update(path[1:joint])
+        first_known = next((index for index, name in enumerate(path) if index and name in groups), None)
+        if first_known and lock.groups[root].tier == groups[root].tier and path[first_known] in unseen:
+            groups.update({name: lock.groups[name] for name in path[:first_known]})
+            unseen.update(path[1:first_known])
 
 
-def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, namer: Namer, keep_depth: bool) -> None:
+def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, allocator: NameAllocator, keep_depth: bool) -> None:
     """Kueue places nothing on a node that lacks a level, so a shallower tree grows to the common depth."""
     top = max((group.tier for group in (*groups.values(), *(lock.groups.values() if keep_depth else ()))), default=0)
     for root in sorted(name for name, group in groups.items() if group.parent is None):
@@ -161,8 +161,8 @@ def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, namer: Namer, keep_de
         for tier in range(groups[root].tier + 1, top + 1):
             old = lock.groups.get(name)
             was = old.parent if old and old.tier == tier - 1 else None
-            parent = was if was and was not in groups else namer.claim(f"{root}-t{tier}")
-            namer.reserve(parent)
+            parent = was if was and was not in groups else allocator.claim(f"{root}-t{tier}")
+            allocator.reserve(parent)
             groups[name] = LockedGroup(tier - 1, parent)
             groups[parent] = LockedGroup(tier)
             name = parent

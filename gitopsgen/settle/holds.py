@@ -21,7 +21,9 @@ class Forget:
 
 
 @dataclass(frozen=True)
-class Roll:
+class Membership:
+    """The nodes that the new lock has."""
+
     nodes: tuple[str, ...]
     elastic: frozenset[str]
     keep_group: frozenset[str]
@@ -32,7 +34,7 @@ class Roll:
     findings: tuple[Finding, ...] = ()
 
 
-def take_roll(cluster: Cluster, lock: Lock, observed: Observation | None, forget: Forget) -> Roll:
+def settle_membership(cluster: Cluster, lock: Lock, observed: Observation | None, forget: Forget) -> Membership:
     inventory = cluster.spec.inventory
     declared = inventory.nodes if isinstance(inventory, ListInventory) else None
     listed = observed.listed if observed else tuple(lock.nodes) if declared is None else declared
@@ -54,18 +56,20 @@ def take_roll(cluster: Cluster, lock: Lock, observed: Observation | None, forget
     keep_pin = {node for node, _ in kept if node in lock.pins}
     nodes = tuple(dict.fromkeys([*listed, *sorted(keep_group | keep_domain | keep_pin)]))
     if observed is None:
-        return Roll(nodes, elastic, keep_group, keep_domain, frozenset())
+        return Membership(nodes, elastic, keep_group, keep_domain, frozenset())
 
     held = keep_group | {node for node in keep_domain if node not in seen.paths}
     findings = []
     if no_domain := keep_domain - held:
-        findings.append(Finding("domain-held", "no domain was seen; the last one stays", tuple(sorted(no_domain))))
+        message = "no domain was seen, so the last known one is kept"
+        findings.append(Finding("domain-held", message, tuple(sorted(no_domain))))
     if unknown := forget.nodes - lock.nodes.keys() - lock.released.keys():
-        findings.append(Finding("forget", "not in this cluster, so not forgotten", tuple(sorted(unknown))))
+        message = "not in this cluster, so there is nothing to forget"
+        findings.append(Finding("forget", message, tuple(sorted(unknown))))
     if still_there := forget.nodes & (seen.paths.keys() | seen.domains.keys()):
-        message = "still seen, so still placed; to leave a node out, exclude it with an override"
+        message = "still seen by discovery, so not forgotten; to leave a node out, exclude it with an override"
         findings.append(Finding("forget", message, tuple(sorted(still_there))))
-    return Roll(nodes, elastic, keep_group, keep_domain, held, tuple(findings))
+    return Membership(nodes, elastic, keep_group, keep_domain, held, tuple(findings))
 
 
 def _elastic(cluster: Cluster, lock: Lock, observed: Observation | None, nodes: set[str]) -> frozenset[str]:

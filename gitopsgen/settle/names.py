@@ -57,7 +57,7 @@ def kept_names(
     return names
 
 
-class Namer:
+class NameAllocator:
     """Hands out names that are valid, unique, and no host's."""
 
     def __init__(self, taken: Iterable[str], hosts: Iterable[str]) -> None:
@@ -67,14 +67,14 @@ class Namer:
     def reserve(self, name: str) -> None:
         self._taken.add(name)
 
-    def claim(self, *wishes: str) -> str:
-        names = [*map(group_name, wishes)]
+    def claim(self, *preferred: str) -> str:
+        names = [*map(group_name, preferred)]
         while True:
             for name in names:
                 if name not in self._taken and name.lower() not in self._hosts:
                     self._taken.add(name)
                     return name
-            names = [group_name(f"{wishes[0]}-{digest(names[-1])}")]
+            names = [group_name(f"{preferred[0]}-{digest(names[-1])}")]
 
     def name_all(self, seen: Mapping[Key, Candidate], kept: Mapping[Key, str], suffix: str = "") -> dict[Key, str]:
         """`kept`, and a new name for every other group."""
@@ -84,10 +84,10 @@ class Namer:
         new = sorted(seen.keys() - kept.keys(), key=lambda key: _order(seen[key]))
         for key in sorted(new, key=lambda key: group_name(seen[key].proposal) != seen[key].proposal):
             candidate = seen[key]
-            wish = candidate.proposal
-            if candidate.parent and namesakes[candidate.source, candidate.tier, wish] > 1:
-                wish = f"{candidate.parent}-{wish}"
-            names[key] = self.claim(wish, f"{wish}-{suffix or f't{candidate.tier}'}")
+            choice = candidate.proposal
+            if candidate.parent and namesakes[candidate.source, candidate.tier, choice] > 1:
+                choice = f"{candidate.parent}-{choice}"
+            names[key] = self.claim(choice, f"{choice}-{suffix or f't{candidate.tier}'}")
         return names
 
 

@@ -64,7 +64,7 @@ class _Resolver:
         elif old not in known and key not in approved.renames:
             self.problems.append(f'{where}: there is no {kind} "{old}" to rename{suggestion(old, known)}')
         elif old not in known:
-            self.findings.append(Finding("override", f"{where}: {kind} {old} is gone, so this override can go"))
+            self.findings.append(Finding("override", f"{where}: {kind} {old} is gone; remove this override"))
         self.renames[key] = new
 
     def index_groups(self) -> None:
@@ -83,7 +83,11 @@ class _Resolver:
                 hint = suggestion(unknown[0], self.lock.nodes)
                 self.problems.append(f"{where}: {hostlist.brief(unknown)} is not in the inventory{hint}")
             else:
-                self.findings.append(Finding("override", f"{where}: no such node, so no effect", tuple(unknown)))
+                self.findings.append(
+                    Finding(
+                        "override", f"{where}: there is no such node, so the override has no effect", tuple(unknown)
+                    )
+                )
         for node in override.nodes:
             if node in self.lock.nodes and (problem := self._pin_node(node, override, path)):
                 self.problems.append(f"{where}: {problem}")
@@ -120,10 +124,10 @@ class _Resolver:
         return self._new_path(override.path) if override.path else ()
 
     def _new_path(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        joint = next((index for index, name in enumerate(names) if name in self.paths), len(names))
-        new, above = names[:joint], self.paths[names[joint]] if joint < len(names) else ()
-        if tuple(self.lock.renamed("group", name) for name in names[joint:]) != above[: len(names) - joint]:
-            raise ValueError(f"{names[joint]} exists, and its path is [{', '.join(above)}]")
+        first_known = next((index for index, name in enumerate(names) if name in self.paths), len(names))
+        new, above = names[:first_known], self.paths[names[first_known]] if first_known < len(names) else ()
+        if tuple(self.lock.renamed("group", name) for name in names[first_known:]) != above[: len(names) - first_known]:
+            raise ValueError(f"{names[first_known]} exists, and its path is [{', '.join(above)}]")
         if len(new) + len(above) > self.depth or len(set(new)) < len(new):
             raise ValueError(f"the path must have at most {self.depth} groups, all different, counting those above it")
         if not new and len(above) < self.depth:
@@ -175,17 +179,19 @@ def _split_sub_domains(cluster: Cluster, topology: Topology) -> list[str]:
 def _disagreements(topology: Topology, overrides: list[tuple[str, Override]]) -> list[Finding]:
     findings = []
     for where, override in overrides:
-        verdicts = defaultdict(list)
+        by_message = defaultdict(list)
         for node in () if override.exclude else override.nodes:
             if node in topology.places:
-                verdicts[_verdict(override, topology.places[node], topology.discovered.get(node, NOWHERE))].append(node)
-        findings += [Finding("override", f"{verdict} ({where})", tuple(nodes)) for verdict, nodes in verdicts.items()]
+                by_message[_comparison(override, topology.places[node], topology.discovered.get(node, NOWHERE))].append(
+                    node
+                )
+        findings += [Finding("override", f"{message} ({where})", tuple(nodes)) for message, nodes in by_message.items()]
     return findings
 
 
-def _verdict(override: Override, pinned: Place, found: Place) -> str:
+def _comparison(override: Override, pinned: Place, found: Place) -> str:
     if pinned == found:
-        return "discovery agrees with the override, which can go"
+        return "discovery agrees with the override, so you can remove it"
     if (override.group or override.path) and pinned.path != found.path:
         ours, theirs = pinned.path[0], "".join(found.path[:1])
     else:

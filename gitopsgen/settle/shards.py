@@ -6,10 +6,10 @@ from dataclasses import replace
 from gitopsgen.model.lock import Lock, LockedNode
 from gitopsgen.model.topology import Topology
 
-NODES_A_SHARD = 1000
+NODES_PER_SHARD = 1000
 # A late node may follow its rack into a full shard, up to here. With the groups that stays under 2,000 objects.
-MOST_NODES_A_SHARD = 1250
-GROUPS_A_SHARD = 600
+MAX_NODES_PER_SHARD = 1250
+GROUPS_PER_SHARD = 600
 
 
 def assign_shards(topology: Topology, approved: Topology) -> Lock:
@@ -23,10 +23,10 @@ def assign_shards(topology: Topology, approved: Topology) -> Lock:
     for members in racks.values():
         new = [node for node in members if node not in shards]
         home = next((shards[node] for node in members if node in shards), None)
-        for start in range(0, len(new), NODES_A_SHARD):
-            batch = new[start : start + NODES_A_SHARD]
-            if home is None or load[home] + len(batch) > MOST_NODES_A_SHARD:
-                home = _with_room(load, len(batch), NODES_A_SHARD)
+        for start in range(0, len(new), NODES_PER_SHARD):
+            batch = new[start : start + NODES_PER_SHARD]
+            if home is None or load[home] + len(batch) > MAX_NODES_PER_SHARD:
+                home = _with_room(load, len(batch), NODES_PER_SHARD)
             shards |= dict.fromkeys(batch, home)
             load[home] += len(batch)
 
@@ -37,7 +37,7 @@ def assign_shards(topology: Topology, approved: Topology) -> Lock:
         if group.key not in group_shards:
             # Beside its nodes, so that the groups of a large cluster do not all swell the first shards.
             beside = shards[group.nodes[0]]
-            shard = beside if group_load[beside] < GROUPS_A_SHARD else _with_room(group_load, 1, GROUPS_A_SHARD)
+            shard = beside if group_load[beside] < GROUPS_PER_SHARD else _with_room(group_load, 1, GROUPS_PER_SHARD)
             group_shards[group.key] = shard
             group_load[shard] += 1
 

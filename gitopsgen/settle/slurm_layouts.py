@@ -70,7 +70,7 @@ def settle_layouts(
             if kind == "block" or (kind == "tree" and options.dynamic):
                 layouts[key] = replace(layout, dynamic=options.dynamic)
             if unknown := tuple(node for node in wanted.nodes if node not in topology.lock.nodes):
-                findings.append(Finding("slurm", f"{where}: not in the cluster, so not in this topology", unknown))
+                findings.append(Finding("slurm", f"{where}: not in the cluster, so left out of this topology", unknown))
 
         declared = {f"{output}/{wanted.name}" for wanted in options.wanted}
         for key, old in approved.lock.slurm.items():

@@ -43,7 +43,7 @@ def resolve_stack(cluster: Cluster, fleet_recipes: Mapping[str, str]) -> Stack |
         )
         lines = _fixed_origins(recipe) | settings.origins | {("enabled",): chosen[name]}
         origins |= {(name, *keys): where for keys, where in lines.items()}
-    overlays = tuple(layer.name for layer in layers[:-1])
+    overlays = {layer.name: catalogue.overlays[layer.name].document.name for layer in layers[:-1]}
     recipes: list[Recipe[Overlay] | Recipe[Component]] = [catalogue.overlays[name] for name in overlays]
     recipes += [catalogue.components[name] for name in components]
     constraints = tuple(
@@ -51,8 +51,7 @@ def resolve_stack(cluster: Cluster, fleet_recipes: Mapping[str, str]) -> Stack |
         for source in recipes
         for fact, rule in source.spec.constraints.items()
     )
-    files = {name: catalogue.overlays[name].document.name for name in overlays}
-    return Stack(overlays, components, constraints, origins, files)
+    return Stack(overlays, components, constraints, origins)
 
 
 def _fixed_origins(recipe: Recipe[Component]) -> dict[Keys, str]:

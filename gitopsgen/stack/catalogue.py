@@ -44,7 +44,7 @@ class Catalogue:
 
 
 def load_catalogue(fleet_recipes: Mapping[str, str]) -> Catalogue:
-    own = {path: text for path, text in fleet_recipes.items() if not _is_aside(path)}
+    own = {path: text for path, text in fleet_recipes.items() if not _is_ignored(path)}
     catalogue = Catalogue({}, {}, {**_built_in(assets.RECIPES), **own})
     problems: list[str] = []
     for path, text in sorted(catalogue.files.items()):
@@ -63,7 +63,11 @@ def load_catalogue(fleet_recipes: Mapping[str, str]) -> Catalogue:
         except InputError as error:
             problems += error.problems
     # A file that did not load would make every mention of it an error too.
-    if problems := problems or [*_strays(catalogue, own), *_loose_components(catalogue), *_loose_overlays(catalogue)]:
+    if problems := problems or [
+        *_unused_files(catalogue, own),
+        *_component_problems(catalogue),
+        *_overlay_problems(catalogue),
+    ]:
         raise InputError(*problems)
     return catalogue
 
@@ -72,7 +76,7 @@ def output_of(rendered_file: str) -> str:
     return rendered_file.partition("/")[0]
 
 
-def _is_aside(path: str) -> bool:
+def _is_ignored(path: str) -> bool:
     return path.endswith((".md", "~")) or any(part.startswith(".") for part in path.split("/"))
 
 
@@ -88,7 +92,7 @@ def _parsed(model: type[Component | Overlay], text: str, name: str) -> Recipe[An
     return Recipe(spec, document)
 
 
-def _strays(catalogue: Catalogue, own: Mapping[str, str]) -> Iterator[str]:
+def _unused_files(catalogue: Catalogue, own: Mapping[str, str]) -> Iterator[str]:
     used = {posixpath.normpath(path) for recipe in catalogue.components.values() for path in recipe.spec.manifests}
     for path in sorted(own.keys() - used):
         if not _RECIPE.fullmatch(path):
@@ -98,7 +102,7 @@ def _strays(catalogue: Catalogue, own: Mapping[str, str]) -> Iterator[str]:
             )
 
 
-def _loose_components(catalogue: Catalogue) -> Iterator[str]:
+def _component_problems(catalogue: Catalogue) -> Iterator[str]:
     for recipe in catalogue.components.values():
         component, where = recipe.spec, recipe.document.where
         for key, names in (("needs", component.needs), ("after", component.after)):
@@ -106,19 +110,19 @@ def _loose_components(catalogue: Catalogue) -> Iterator[str]:
                 yield from catalogue.unknown_component(name, where(key, index))
         for index, output in enumerate(component.serves):
             yield from _unknown_output(output, where("serves", index))
-        if component.values_from and _leaves(component.values_from):
+        if component.values_from and _leaves_folder(component.values_from):
             yield f"{where('valuesFrom')}: valuesFrom must be a path below rendered/, such as slinky/values.yaml"
         elif component.values_from:
             yield from _unknown_output(output_of(component.values_from), where("valuesFrom"))
         for index, path in enumerate(component.manifests):
-            if _leaves(path):
+            if _leaves_folder(path):
                 yield f'{where("manifests", index)}: "{path}" is outside recipes/. Move the file there.'
             elif posixpath.normpath(path) not in catalogue.files:
                 others = [other for other in catalogue.files if not _RECIPE.fullmatch(other)]
                 yield f'{where("manifests", index)}: recipes/ has no file "{path}"{suggestion(path, others)}'
 
 
-def _loose_overlays(catalogue: Catalogue) -> Iterator[str]:
+def _overlay_problems(catalogue: Catalogue) -> Iterator[str]:
     for recipe in catalogue.overlays.values():
         overlay, where = recipe.spec, recipe.document.where
         if overlay.base and overlay.base not in catalogue.overlays:
@@ -129,7 +133,7 @@ def _loose_overlays(catalogue: Catalogue) -> Iterator[str]:
             yield from catalogue.unknown_component(name, where("components", name))
 
 
-def _leaves(path: str) -> bool:
+def _leaves_folder(path: str) -> bool:
     return path.startswith("/") or ".." in path.split("/")
 
 

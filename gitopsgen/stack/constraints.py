@@ -16,13 +16,13 @@ from gitopsgen.stack.versions import Rule, Version, parse_rule, value_of, versio
 
 _UNKNOWN = "(unknown)"
 """Stands among a fact's values, in the lock too, for the Nodes that do not report it."""
-_MOST_VALUES = 5
+_MAX_VALUES = 5
 
 Seen = Mapping[str, Sequence[str]]
 """The Nodes that have each value of one fact."""
 
 
-class _Check(NamedTuple):
+class _FactCheck(NamedTuple):
     """Of one fact."""
 
     problems: Sequence[str]
@@ -41,11 +41,11 @@ def constrain(stack: Stack, settled: Settlement, approved: Topology, observed: O
         if observed is None or observed.software is None:
             check = _from_lock(rules, old)
         elif observed.existing is None:
-            check = _Check((), [_unchecked(rules, "only a `kubernetes` inventory tells")], ())
+            check = _FactCheck((), [_unchecked(rules, "only a `kubernetes` inventory reports this")], ())
         else:
             seen = _seen(fact, observed.software)
-            someone_is_away = not lock.nodes.keys() <= set(observed.listed)
-            check = _from_nodes(rules, seen, old, approved, someone_is_away=someone_is_away)
+            some_are_missing = not lock.nodes.keys() <= set(observed.listed)
+            check = _from_nodes(rules, seen, old, approved, some_are_missing=some_are_missing)
         problems += check.problems
         findings += check.findings
         if check.stored:
@@ -86,8 +86,8 @@ def _broken(rules: Sequence[Rule], seen: Seen) -> Iterator[str]:
     known = sorted(seen.keys() - {_UNKNOWN}, key=natural)
     for rule in rules:
         if wrong := [value for value in known if not rule.allows(value)]:
-            found = [f"{value} on {hostlist.brief(seen[value])}" for value in wrong[:_MOST_VALUES]]
-            if rest := [node for value in wrong[_MOST_VALUES:] for node in seen[value]]:
+            found = [f"{value} on {hostlist.brief(seen[value])}" for value in wrong[:_MAX_VALUES]]
+            if rest := [node for value in wrong[_MAX_VALUES:] for node in seen[value]]:
                 found.append(f"others on {hostlist.brief(rest)}")
             yield (
                 f"{rule.constraint.where}: the stack needs {rule}, but the cluster has {'; '.join(found)}. "
@@ -96,26 +96,26 @@ def _broken(rules: Sequence[Rule], seen: Seen) -> Iterator[str]:
 
 
 def _from_nodes(
-    rules: Sequence[Rule], seen: Seen, old: Sequence[str], approved: Topology, *, someone_is_away: bool
-) -> _Check:
+    rules: Sequence[Rule], seen: Seen, old: Sequence[str], approved: Topology, *, some_are_missing: bool
+) -> _FactCheck:
     findings, values = [], set(seen)
     if silent := seen.get(_UNKNOWN):
-        findings.append(_unchecked(rules, "not reported here", silent))
+        findings.append(_unchecked(rules, "these Nodes do not report it", silent))
         # A Node that stops reporting is as good as away.
         if old and _UNKNOWN not in old and approved.lock.nodes.keys() >= set(silent):
-            values, someone_is_away = values - {_UNKNOWN}, True
+            values, some_are_missing = values - {_UNKNOWN}, True
     elif not seen:
-        findings.append(_unchecked(rules, "the inventory has no real Node that it concerns"))
+        findings.append(_unchecked(rules, "the inventory has no real Node that this applies to"))
     # A value that a rule refuses is stale, or this run fails; kept, it would fail `validate`.
     usable = [value for value in old if value == _UNKNOWN or all(rule.allows(value) for rule in rules)]
-    stored = _to_store(values, usable, someone_is_away=someone_is_away or not seen)
-    return _Check(list(_broken(rules, seen)), findings, stored)
+    stored = _to_store(values, usable, some_are_missing=some_are_missing or not seen)
+    return _FactCheck(list(_broken(rules, seen)), findings, stored)
 
 
-def _to_store(live: Iterable[str], old: Sequence[str], *, someone_is_away: bool) -> list[str]:
-    """One value a minor release, and no newer than any Node's, so that a patch upgrade leaves it as it is."""
+def _to_store(live: Iterable[str], old: Sequence[str], *, some_are_missing: bool) -> list[str]:
+    """One value for each minor release, and no newer than any Node's, so that a patch upgrade changes nothing."""
     now, before = _oldest(live), _oldest(old)
-    if someone_is_away and now.keys() <= before.keys():
+    if some_are_missing and now.keys() <= before.keys():
         now = before | now
     kept = (min(before.get(release, value), value, key=version) for release, value in now.items())
     return sorted(kept, key=natural)
@@ -127,27 +127,27 @@ def _oldest(values: Iterable[str]) -> dict[Version | str, str]:
     return {(version(value)[:2] if value.lstrip("v")[:1].isdigit() else value): value for value in newest_first}
 
 
-def _from_lock(rules: Sequence[Rule], stored: Sequence[str]) -> _Check:
+def _from_lock(rules: Sequence[Rule], stored: Sequence[str]) -> _FactCheck:
     if not stored:
         cause = "the lock has no such fact; `gitopsgen reconcile` takes it from a `kubernetes` inventory"
-        return _Check((), [_unchecked(rules, cause)], ())
+        return _FactCheck((), [_unchecked(rules, cause)], ())
     known = [value for value in stored if value != _UNKNOWN and (rules[0].constraint.fact == "os" or version(value))]
     problems, undecided, findings = [], [], []
     for rule in rules:
-        verdicts = {value: rule.allows_patches_of(value) for value in known}
-        if wrong := [value for value, verdict in verdicts.items() if verdict is False]:
+        allowed = {value: rule.allows_patches_of(value) for value in known}
+        if wrong := [value for value, is_allowed in allowed.items() if is_allowed is False]:
             problems.append(
                 f"{rule.constraint.where}: the stack needs {rule}, but the lock has {' and '.join(wrong)}. "
                 'If the Nodes have changed since, run `gitopsgen reconcile`; otherwise change what "stack" asks for.'
             )
-        elif None in verdicts.values():
+        elif None in allowed.values():
             undecided.append(rule)
     if len(known) < len(stored):
         findings.append(_unchecked(rules, "some Nodes do not report it"))
     elif undecided:
         cause = f"the lock has {' and '.join(known)}, and does not follow patch upgrades; `gitopsgen plan` checks it"
         findings.append(_unchecked(undecided, cause))
-    return _Check(problems, findings, stored)
+    return _FactCheck(problems, findings, stored)
 
 
 def _unchecked(rules: Sequence[Rule], cause: str, nodes: Sequence[str] = ()) -> Finding:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -25,17 +25,10 @@ class Layer:
     name: str
     rank: int
     bases: tuple[str, ...]
-    choices: Mapping[str, ComponentChoice | None]
+    settings: dict[str, dict[str, Any]]
+    """What it sets, by component."""
     where: Callable[..., str]
     """`file:line` of something below its `components`."""
-
-    @cached_property
-    def settings(self) -> dict[str, dict[str, Any]]:
-        """What it sets, by component."""
-        return {
-            name: {"enabled": True} | {key: value for key, value in choice or () if value not in (None, {})}
-            for name, choice in self.choices.items()
-        }
 
 
 def leaves(tree: Mapping[str, Any], above: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -49,33 +42,40 @@ def leaves(tree: Mapping[str, Any], above: Keys = ()) -> Iterator[tuple[Keys, An
 
 def choose_layers(cluster: Cluster, options: StackOptions, catalogue: Catalogue) -> list[Layer]:
     """The overlays in the order of merging, and then the declaration."""
-    if problems := list(_unknown_words(cluster, options, catalogue)):
+    if problems := list(_unknown_names(cluster, options, catalogue)):
         raise InputError(*problems)
-    chains = {name: _chain(name, catalogue) for name in catalogue.overlays}
+    chains = _base_chains(catalogue)
     matching = []
     for name, overlay in catalogue.overlays.items():
         if overlay.spec.criteria is not None:
             asked = {key: value for key, value in overlay.spec.criteria if value}
-            if all(_holds(key, value, cluster) for key, value in asked.items()):
+            if all(_meets_criterion(key, value, cluster) for key, value in asked.items()):
                 matching.append((len(asked), name))
     layers: dict[str, Layer] = {}
     for rank, last in sorted(matching):
         for name in chains[last]:
             overlay = catalogue.overlays[name]
             where = partial(overlay.document.where, "components")
-            layers.setdefault(name, Layer(name, rank, chains[name][:-1], overlay.spec.components, where))
-    declaration = Layer("", _DECLARATION, (), options.components, partial(cluster.where, "stack", "components"))
-    ordered = [*layers.values(), declaration]
-    if problems := list(dict.fromkeys(_ties(ordered))):
+            layers.setdefault(name, Layer(name, rank, chains[name][:-1], _settings(overlay.spec.components), where))
+    where = partial(cluster.where, "stack", "components")
+    ordered = [*layers.values(), Layer("", _DECLARATION, (), _settings(options.components), where)]
+    if problems := list(dict.fromkeys(_conflicts(ordered))):
         raise InputError(*problems)
     return ordered
 
 
-def _holds(key: str, value: str, cluster: Cluster) -> bool:
+def _settings(choices: Mapping[str, ComponentChoice | None]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"enabled": True} | {key: value for key, value in choice or () if value not in (None, {})}
+        for name, choice in choices.items()
+    }
+
+
+def _meets_criterion(key: str, value: str, cluster: Cluster) -> bool:
     return value in cluster.spec.outputs.declared if key == "output" else value == getattr(cluster.spec.stack, key)
 
 
-def _unknown_words(cluster: Cluster, options: StackOptions, catalogue: Catalogue) -> Iterator[str]:
+def _unknown_names(cluster: Cluster, options: StackOptions, catalogue: Catalogue) -> Iterator[str]:
     for key in Criteria.model_fields:
         known = {getattr(overlay.spec.criteria, key, "") or "" for overlay in catalogue.overlays.values()} - {""}
         if (value := getattr(options, key)) and value not in known:
@@ -84,19 +84,20 @@ def _unknown_words(cluster: Cluster, options: StackOptions, catalogue: Catalogue
         yield from catalogue.unknown_component(name, cluster.where("stack", "components", name))
 
 
-def _chain(name: str, catalogue: Catalogue) -> tuple[str, ...]:
-    """From the root to the overlay itself."""
-    chain = [name]
-    while base := catalogue.overlays[chain[-1]].spec.base:
-        if base in chain:
-            where = catalogue.overlays[chain[-1]].document.where("base")
-            cycle = " -> ".join([*chain[chain.index(base) :], base])
-            raise InputError(f'{where}: these overlays are each other\'s base: {cycle}. Remove one "base".')
-        chain.append(base)
-    return tuple(reversed(chain))
+def _base_chains(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:
+    """For each overlay, its bases from the root down, and then the overlay itself."""
+    import networkx as nx
+
+    overlays = catalogue.overlays
+    bases: nx.DiGraph[str] = nx.DiGraph({name: {overlays[name].spec.base} - {None} for name in overlays})
+    if not nx.is_directed_acyclic_graph(bases):
+        cycle = [edge[0] for edge in nx.find_cycle(bases)]
+        where, names = overlays[cycle[-1]].document.where("base"), " -> ".join([*cycle, cycle[0]])
+        raise InputError(f'{where}: these overlays are each other\'s base: {names}. Remove one "base".')
+    return {name: tuple(nx.dfs_postorder_nodes(bases, name)) for name in overlays}
 
 
-def _ties(layers: Sequence[Layer]) -> Iterator[str]:
+def _conflicts(layers: Sequence[Layer]) -> Iterator[str]:
     enabled = {name: own["enabled"] for layer in layers for name, own in layer.settings.items()}
     for first, second in combinations(layers, 2):
         if first.rank != second.rank or first.name in second.bases:
@@ -105,7 +106,7 @@ def _ties(layers: Sequence[Layer]) -> Iterator[str]:
         later = [layer for layer in layers if layer.rank > first.rank or {first.name, second.name} & {*layer.bases}]
         for name in sorted(first.settings.keys() & second.settings.keys()):
             for one, other in product(leaves(first.settings[name], (name,)), leaves(second.settings[name], (name,))):
-                keys = _disputed(one, other)
+                keys = _conflicting_keys(one, other)
                 matters = keys and (enabled[name] or keys == (name, "enabled"))
                 if keys and matters and not any(_replaces(layer, keys) for layer in later):
                     yield (
@@ -115,13 +116,13 @@ def _ties(layers: Sequence[Layer]) -> Iterator[str]:
                     )
 
 
-def _disputed(one: tuple[Keys, Any], other: tuple[Keys, Any]) -> Keys | None:
+def _conflicting_keys(one: tuple[Keys, Any], other: tuple[Keys, Any]) -> Keys | None:
     """The place where the order of these two would matter."""
-    (keys, value), (longer, rival) = sorted((one, other), key=lambda leaf: len(leaf[0]))
+    (keys, value), (longer, other_value) = sorted((one, other), key=lambda leaf: len(leaf[0]))
     if longer[: len(keys)] != keys:
         return None
     # As text, because to Python 1 equals true.
-    agree = _text(value) == _text(rival) if keys == longer else value == {}
+    agree = _text(value) == _text(other_value) if keys == longer else value == {}
     return None if agree else keys
 
 

@@ -69,15 +69,15 @@ class Rule:
         return self._allows(version(value))
 
     def allows_patches_of(self, value: str) -> bool | None:
-        """The verdict on this version and every later patch of it; None if they differ."""
+        """Whether it allows this version and every later patch of it; None if it allows only some."""
         if self.constraint.fact == "os":
             return self.allows(value)
         least, wanted = version(value), version(self.operand)
-        # A verdict can only turn at the rule's own version, or just after it.
+        # The result can only change at the rule's own version, or just after it.
         turns = (wanted, (*wanted[:-1], wanted[-1] + 1))
         later = [turn for turn in turns if turn >= least and turn[:2] == (*least, 0)[:2]]
-        verdicts = set(map(self._allows, (least, *later)))
-        return verdicts.pop() if len(verdicts) == 1 else None
+        allowed = set(map(self._allows, (least, *later)))
+        return allowed.pop() if len(allowed) == 1 else None
 
     def _allows(self, actual: Version) -> bool:
         """As exact as the rule is: 24.04.1 is 24.04, and 1.32 is not yet 1.32.4."""
@@ -96,5 +96,5 @@ def parse_rule(constraint: Constraint) -> Rule:
         is_valid = _VERSION.fullmatch(operand)
         advice = f'Write one version in numbers, alone or after one of {" ".join(_OPERATORS)}, such as ">= 1.32.4".'
     if not is_valid:
-        raise InputError(f'{constraint.where}: "{constraint.rule}" is no rule for {constraint.fact}. {advice}')
+        raise InputError(f'{constraint.where}: "{constraint.rule}" is not a valid rule for {constraint.fact}. {advice}')
     return Rule(constraint, sign or "==", operand)

@@ -44,10 +44,10 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
     problems += objects.size_problems()
     problems += slinky_problems(cluster, files)
     if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None, files)):
-        raise RenderError(*_once_each(problems), _NEXT)
+        raise RenderError(*_without_repeats(problems), _NEXT)
 
 
-def _once_each(problems: list[str]) -> Iterator[str]:
+def _without_repeats(problems: list[str]) -> Iterator[str]:
     """One fault in a template shows in every node's object, and would bury the others."""
     by_cause = defaultdict(list)
     for problem in problems:
@@ -62,4 +62,4 @@ def _graph_problems(text: str, name: str) -> Iterator[str]:
     except json.JSONDecodeError as error:
         yield f"{name}:{error.lineno}: not valid JSON: {error.msg}"
     except (RecursionError, ValueError):
-        yield f"{name}:1: its JSON is nested too deeply, or has an endless number"
+        yield f"{name}:1: its JSON is nested too deeply, or has a number that is too long"

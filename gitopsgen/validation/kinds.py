@@ -9,8 +9,8 @@ from gitopsgen.model.spec.options import is_quantity
 from gitopsgen.validation.schedulers import topology_problems
 from gitopsgen.validation.taints import taint_problems, toleration_problems
 
-_MOST_ANNOTATION_BYTES = 256 * 1024
-_NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
+_MAX_ANNOTATION_BYTES = 256 * 1024
+NFD_NODE_NAME = "nfd.node.kubernetes.io/node-name"
 _HOOKS = ("argocd.argoproj.io/hook", "helm.sh/hook")
 
 
@@ -22,18 +22,18 @@ class Kind(NamedTuple):
 def metadata_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
     if not names.is_dns_subdomain(metadata["name"]):
         yield 'a Kubernetes name has only lower-case letters, digits, "." and "-"'
-    yield from tag_problems(metadata)
+    yield from common_metadata_problems(metadata)
 
 
-def tag_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
+def common_metadata_problems(metadata: Mapping[str, Any]) -> Iterator[str]:
     """The namespace, labels and annotations."""
     if "namespace" in metadata and not names.is_dns_label(metadata["namespace"]):
         yield f'"{metadata["namespace"]}" is not a valid namespace'
     yield from label_problems(metadata.get("labels", {}))
     annotations = metadata.get("annotations", {})
     yield from (f'"{key}" is not a valid annotation key' for key in annotations if _label_problem(key, ""))
-    if sum(len((key + value).encode()) for key, value in annotations.items()) > _MOST_ANNOTATION_BYTES:
-        yield f"its annotations are larger than {_MOST_ANNOTATION_BYTES:,} bytes"
+    if sum(len((key + value).encode()) for key, value in annotations.items()) > _MAX_ANNOTATION_BYTES:
+        yield f"its annotations are larger than {_MAX_ANNOTATION_BYTES:,} bytes"
 
 
 def label_problems(labels: Mapping[str, str]) -> Iterable[str]:
@@ -63,11 +63,11 @@ def nfd_label_problems(labels: Mapping[str, str]) -> Iterator[str]:
 
 
 def _node_feature(feature: Any) -> Iterator[str]:
-    node = feature["metadata"]["labels"][_NFD_NODE_NAME]
+    node = feature["metadata"]["labels"][NFD_NODE_NAME]
     if feature["metadata"]["name"] == node:
         yield "this is the name of nfd-worker's own object"
     if not node or feature["spec"]["features"]["attributes"]["system.name"]["elements"].get("nodename") != node:
-        yield f"the label {_NFD_NODE_NAME} and the attribute system.name/nodename must both name the Node"
+        yield f"the label {NFD_NODE_NAME} and the attribute system.name/nodename must both name the Node"
     yield from nfd_label_problems(feature["spec"].get("labels", {}))
 
 

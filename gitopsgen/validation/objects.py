@@ -11,9 +11,9 @@ from gitopsgen.validation.schedulers import flavor_reference_problems, forest_pr
 from gitopsgen.validation.schemas import schema_problems
 from gitopsgen.validation.stack import MANIFESTS, chart_problems, plain_object_problems
 
-MOST_OBJECTS = 2000  # An Application's status lists each, and must fit in etcd.
-MOST_BYTES = 8_000_000  # Argo CD reads 10 MB of a folder.
-MOST_OBJECT_BYTES = 1_000_000  # etcd takes 1.5 MiB, with what the API server adds.
+MAX_OBJECTS = 2000  # An Application's status lists each, and must fit in etcd.
+MAX_BYTES = 8_000_000  # Argo CD reads 10 MB of a folder.
+MAX_OBJECT_BYTES = 1_000_000  # etcd takes 1.5 MiB, with what the API server adds.
 _SKIP_MARKER = "+argocd:skip-file-rendering"
 _NODE_FOLDERS = "manifests/nodeLabels/"
 _POLICY_FOLDER = "manifests/nodeLabels/policy"
@@ -49,8 +49,8 @@ class ObjectChecker:
         for line, document in documents:
             where = f"{name}:{line}"
             yield from (f"{where}: {problem}" for problem in self._object_problems(path, document, where))
-            if size > MOST_OBJECT_BYTES and len(strict.quote(document).encode()) > MOST_OBJECT_BYTES:
-                yield f"{where}: the object is larger than the {MOST_OBJECT_BYTES:,} bytes that Kubernetes stores"
+            if size > MAX_OBJECT_BYTES and len(strict.quote(document).encode()) > MAX_OBJECT_BYTES:
+                yield f"{where}: the object is larger than the {MAX_OBJECT_BYTES:,} bytes that Kubernetes stores"
 
     def wiring_problems(self, has_applications: bool, files: Collection[str]) -> Iterator[str]:
         """What no one object shows. It means something only once every object has passed."""
@@ -72,10 +72,10 @@ class ObjectChecker:
 
     def size_problems(self) -> Iterator[str]:
         for folder, count in self._objects.items():
-            if not folder.startswith("kwok") and (count > MOST_OBJECTS or self._bytes[folder] > MOST_BYTES):
+            if not folder.startswith("kwok") and (count > MAX_OBJECTS or self._bytes[folder] > MAX_BYTES):
                 yield (
                     f"{self._rendered}/{folder}: {count:,} objects in {self._bytes[folder]:,} bytes; an Application "
-                    f"holds at most {MOST_OBJECTS:,} objects in {MOST_BYTES:,} bytes"
+                    f"holds at most {MAX_OBJECTS:,} objects in {MAX_BYTES:,} bytes"
                 )
 
     def _object_problems(self, path: str, document: Any, where: str) -> list[str]:

@@ -18,7 +18,7 @@ from gitopsgen.validation.schemas import fits, schema_problems
 from gitopsgen.validation.slurm import slurm_problems
 from gitopsgen.validation.taints import toleration_problems
 
-MOST_CONFIG_BYTES = 1024**2
+MAX_CONFIG_BYTES = 1024**2
 _COMPONENT = re.compile(r"argocd/stack-(.+)\.yaml")
 _RESERVED_FILES = ("slurm.conf", "slurmdbd.conf")
 _CHECKED_APART = ("topologyplugin", "maxnodecount")
@@ -68,9 +68,9 @@ def _objects(files: Mapping[str, str], folder: str, word: str) -> Iterator[tuple
 def _topologies(data: Mapping[str, str | None], name: str, options: SlinkyOutput) -> list[SlurmTopology]:
     """Those in a ConfigMap's data, once it has passed."""
     files = {key: text for key, text in data.items() if text is not None}
-    if sum(len(text.encode()) for text in files.values()) > MOST_CONFIG_BYTES:
+    if sum(len(text.encode()) for text in files.values()) > MAX_CONFIG_BYTES:
         raise InputError(
-            f"{name}:1: a ConfigMap holds at most {MOST_CONFIG_BYTES:,} bytes. With useDynamicNodes, the topology "
+            f"{name}:1: a ConfigMap holds at most {MAX_CONFIG_BYTES:,} bytes. With useDynamicNodes, the topology "
             "file needs no node names."
         )
     problems = [f"{name}:1: Slinky keeps {key} for itself, and refuses it" for key in _RESERVED_FILES if key in files]
@@ -99,7 +99,7 @@ def _spec_problems(specs: Mapping[str, str], found: list[SlurmTopology]) -> Iter
             elif not all(path) or (kinds[name] == "block" and len(path) > 1):
                 yield f'{where}: the Node\'s "{part}" is neither one block nor a path of switches'
             elif path[-1] in units[name] and units[name][path[-1]].children:
-                yield f'{where}: the Node\'s "{part}" ends at a switch that is no leaf'
+                yield f'{where}: the Node\'s "{part}" ends at a switch that is not a leaf'
 
 
 def _as_helm_reads(cluster: Cluster, files: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
@@ -156,11 +156,11 @@ def _text_problems(values: Any) -> Iterator[str]:
     for location, settings in chart.conf_maps(values):
         own_line = location[0] in ("controller", "accounting")
         raw = location[-1].removesuffix("Map")
-        heard = {*chart.settings(chart.at(values, *location[:-1]), raw), *_CHECKED_APART}
+        effective = {*chart.settings(chart.at(values, *location[:-1]), raw), *_CHECKED_APART}
         seen: dict[str, str] = {}
         for key, value in settings.items():
             where = ".".join((*location, key))
-            if value and key.lower() not in heard:
+            if value and key.lower() not in effective:
                 yield f"{where}: the chart ignores it once {raw} is set; use only the map"
             if seen.setdefault(key.lower(), key) != key:
                 yield f"{where}: to Slurm this is {seen[key.lower()]} again; keep one"

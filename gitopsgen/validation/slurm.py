@@ -40,9 +40,8 @@ def _release_problems(topology: SlurmTopology, options: SlurmFiles) -> Iterator[
     base = min(topology.block_sizes, default=1)
     for unit in topology.units:
         if not unit.children and len(unit.nodes) < base:
-            noun = "block" if topology.kind == "block" else "switch"
-            what = f"{noun} {unit.name}, which has {f'fewer than {base} nodes' if unit.nodes else 'no nodes'}"
-            yield from _too_new(options, "25.05", unit.where, what)
+            size = f"fewer than {base} nodes" if unit.nodes else "no nodes"
+            yield from _too_new(options, "25.05", unit.where, f"{topology.unit_noun} {unit.name}, which has {size}")
             return
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from gitopsgen.formats.yaml import strict
-from gitopsgen.validation.kinds import tag_problems
+from gitopsgen.validation.kinds import common_metadata_problems
 from gitopsgen.validation.schemas import schema_problems
 
 MANIFESTS = "manifests/stack/"
@@ -24,7 +24,7 @@ def chart_problems(applications: Sequence[tuple[str, Any]], files: Collection[st
         prefix = f"${fleet['ref']}/{rendered}/"
         for file in chart["helm"]["valueFiles"]:
             if not file.startswith(prefix) or file.removeprefix(prefix) not in files:
-                yield f'{where}: valueFiles: "{file}" is no rendered file below {prefix}'
+                yield f'{where}: valueFiles: "{file}" is not a rendered file below {prefix}'
             unread.discard(file.removeprefix(prefix))
     yield from (f"{rendered}/{path}: no Application reads it" for path in sorted(unread))
 
@@ -42,4 +42,7 @@ def plain_object_problems(document: dict[str, Any]) -> list[str]:
     if problems := schema_problems("any-object", document):
         return problems
     # Each kind has its own rule for names: a ClusterRole's may hold a colon.
-    return [f"{kind} {document['metadata']['name']}: {problem}" for problem in tag_problems(document["metadata"])]
+    return [
+        f"{kind} {document['metadata']['name']}: {problem}"
+        for problem in common_metadata_problems(document["metadata"])
+    ]

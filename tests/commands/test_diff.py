@@ -61,7 +61,7 @@ def test_clusters_come_and_go(fleet):
     assert (gone["summary"], bool(gone["large"])) == ("cluster removed, 16 nodes removed", True)
     assert gone["applicationsGone"] == [{"name": "demo-nfd-000", "cascades": False}]
     came = fleet.run("diff", "HEAD~1", "--cluster", "fresh", "--exit-code", status=3).stdout
-    assert came.startswith("fresh: cluster added\n  It is pending discovery")
+    assert came.startswith("fresh: cluster added\n  The cluster has not been discovered yet")
 
 
 def test_a_renamed_cluster_moves_no_node_and_loses_its_applications(fleet):
@@ -72,7 +72,9 @@ def test_a_renamed_cluster_moves_no_node_and_loses_its_applications(fleet):
     commit_all(fleet)
     entry = fleet.report("diff", "HEAD~1", "--cluster", "demo")
     assert (entry["name"], entry["summary"], entry["large"]) == ("prod", "cluster renamed from demo", None)
-    assert entry["consequences"] == ["1 Application will go (`demo-nfd-000`); what was applied stays in the cluster."]
+    assert entry["consequences"] == [
+        "1 Application will be removed (`demo-nfd-000`); the objects that were applied stay in the cluster."
+    ]
 
 
 def test_a_declaration_edit_lists_its_files_though_the_old_one_does_not_load(fleet):
@@ -84,9 +86,9 @@ def test_a_declaration_edit_lists_its_files_though_the_old_one_does_not_load(fle
     commit_all(fleet)
     assert fleet.run("diff", "HEAD~1").stdout.splitlines()[1:] == [
         "  + clusters/demo/rendered/graph.json",
-        "  The edit to `cluster.yaml` comes with a change to only the files listed.",
+        "  `cluster.yaml` was edited. Only the files listed change.",
     ]
-    assert "no generated file" in fleet.run("diff", "HEAD~2", "HEAD~1").stdout
+    assert "No generated file" in fleet.run("diff", "HEAD~2", "HEAD~1").stdout
 
 
 @pytest.mark.parametrize("damage", ["junk", None])

@@ -60,7 +60,7 @@ def test_a_node_that_git_has_as_absent_differs_only_once_it_is_back(fleet):
     for names in (["n1", "n2", "n3", "n4"], ["n1", "n2", "n3"]):
         fleet.put("nodes.json", saved([node(name, nodes[name]) for name in names]))
         fleet.run("reconcile")
-    assert "n4: held, with no Node" in fleet.report("verify")["notChecked"]
+    assert "n4: there is no Node, and the lock holds the place" in fleet.report("verify")["notChecked"]
     assert differences(against(fleet, nodes, 3)) == [("returned", None, "n4")]
 
 
@@ -224,7 +224,7 @@ def test_a_failure_outranks_and_does_not_hide_a_difference(fleet, monkeypatch):
 
 def test_comparing_nothing_is_a_failure(fleet):
     declare(fleet, {"graph": {}}, RACKS)
-    assert "pending discovery" in fleet.run("verify", status=1).stdout
+    assert "not been discovered yet" in fleet.run("verify", status=1).stdout
     fleet.run("reconcile")
     assert "nothing is verified" in fleet.run("verify", status=1).stderr
 

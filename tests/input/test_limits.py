@@ -84,7 +84,7 @@ CASES = {
     "a lock of zeros": (locked(60 * 1024**2), "it holds a control character"),
     "a lock's values": (locked(junk("[],", before="nodes: [", after="]")), "more values than the limit of 1,000,000"),
     "a lock's unknown keys": (locked(rows('  "n%d": {"junk": 1}\n', 300_000)), "300,000 of its values do not belong"),
-    "a lock's broken rows": (locked(rows('  "n%d": {"group": "x"}\n', 300_000)), "nodes.n0: x is no tier-0 group"),
+    "a lock's broken rows": (locked(rows('  "n%d": {"group": "x"}\n', 300_000)), "nodes.n0: x is not a tier-0"),
     "a junk dump": (reading("infiniband", junk()), "there is no switch in it"),
     "a junk topology.conf": (reading("slurm", junk()), "more lines than the limit"),
     "junk from nvidia-smi": (reading("nvidiaSmi", junk()), "more lines than the limit"),
@@ -226,7 +226,7 @@ def test_an_endless_template_is_stopped_on_any_thread(fleet, monkeypatch):
 
 
 def test_an_endless_rewrite_fails_only_its_own_cluster(fleet, monkeypatch):
-    monkeypatch.setattr(patterns, "MAX_CPU_SECONDS_A_NAME", 0.1)
+    monkeypatch.setattr(patterns, "MAX_CPU_SECONDS_PER_NAME", 0.1)
     for cluster, match in (("bad", BACKTRACKS), ("good", "a+")):
         source = {"source": "model", "file": "model.yaml", "rewrite": {"match": match, "replace": "gpu"}}
         fleet.declare(cluster, discovery=[source])
@@ -254,14 +254,14 @@ def test_a_template_is_not_run_with_python_files_of_the_fleet(fleet):
 
 
 def test_a_slow_template_is_stopped_though_each_rendering_ends(fleet, monkeypatch):
-    monkeypatch.setattr(templates, "MAX_CPU_SECONDS_A_CLUSTER", 0.05)
+    monkeypatch.setattr(templates, "MAX_CPU_SECONDS_PER_CLUSTER", 0.05)
     fleet.write("templates/kwok/node.yaml.j2", "{% for _ in range(99999) %}{% endfor %}kind: Node")
     assert "CPU seconds in all" in refusal(fleet, {"kwok": {}}, model(rack("leaf", "n[1-2000]")))
 
 
 @pytest.mark.parametrize("pattern", [r"^(\w+)+$", r"^(a|aa|\w)*!"])
 def test_an_endless_block_name_pattern_is_stopped(fleet, monkeypatch, pattern):
-    monkeypatch.setattr(patterns, "MAX_CPU_SECONDS_A_NAME", 0.1)
+    monkeypatch.setattr(patterns, "MAX_CPU_SECONDS_PER_NAME", 0.1)
     slurm = {"plugin": "topology/block", "blockName": {"nodeNameRegexp": pattern, "format": "${1}"}}
     said = refusal(fleet, {"slurm": slurm}, model(rack("leaf", "a" * 60 + "-1", "nvl")))
     assert "clusters/demo/cluster.yaml:" in said
@@ -271,11 +271,11 @@ def test_an_endless_block_name_pattern_is_stopped(fleet, monkeypatch, pattern):
 def test_the_manual_states_the_limits_that_the_code_has():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
     sizes = text.MAX_FILE_BYTES, handwritten.MAX_BYTES, templates.MAX_RENDERED, worker.MAX_MEMORY
-    sizes += (templates.MAX_RENDERED_A_CLUSTER, lock_file.MAX_LOCK_BYTES)
+    sizes += (templates.MAX_RENDERED_PER_CLUSTER, lock_file.MAX_LOCK_BYTES)
     counts = (
-        *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_A_FILE, events.MAX_VALUES, handwritten.MAX_ALIASED_VALUES),
+        *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_PER_FILE, events.MAX_VALUES, handwritten.MAX_ALIASED_VALUES),
         *(events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, cpu_limit.MAX_CPU_SECONDS),
-        *(templates.MAX_CPU_SECONDS_A_CLUSTER, patterns.MAX_CHARACTERS, patterns.MAX_CPU_SECONDS_A_NAME),
+        *(templates.MAX_CPU_SECONDS_PER_CLUSTER, patterns.MAX_CHARACTERS, patterns.MAX_CPU_SECONDS_PER_NAME),
         *(text.MAX_LINES, strict.MAX_DOCUMENTS),
     )
     stated = [*(f"| {size // 1024**2} MiB " for size in sizes), *(f"| {count:,} " for count in counts)]

@@ -45,7 +45,7 @@ def mutated(text, chance):
 
 
 def feed(name, text, folder):
-    with tempfile.TemporaryDirectory(dir=folder) as root, suppress(GitopsgenError), cpu_limit():
+    with tempfile.TemporaryDirectory(dir=folder) as root, suppress(GitopsgenError), cpu_limit(10):
         SAMPLES[name].feed(text, Path(root))
 
 

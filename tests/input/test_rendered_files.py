@@ -35,7 +35,7 @@ def test_other_bytes_for_the_same_text_are_repaired(fleet, saved):
     ("file", "content", "cause"),
     [
         ("graph.json", "[" * 5000, "nested too deeply"),
-        ("graph.json", "9" * 5000, "endless number"),
+        ("graph.json", "9" * 5000, "number that is too long"),
         ("slurm/topology.conf", b"# caf\xe9\n", "not UTF-8"),
     ],
     ids=["deep", "long", "Latin-1"],

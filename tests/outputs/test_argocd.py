@@ -61,7 +61,7 @@ def test_a_new_rack_only_adds_manifest_files(fleet):
 
 
 def test_an_emptied_shard_keeps_its_folder_and_may_prune_its_last_objects(fleet, monkeypatch):
-    monkeypatch.setattr(shards, "NODES_A_SHARD", 2)
+    monkeypatch.setattr(shards, "NODES_PER_SHARD", 2)
     outputs = {"nfd": {}, "argocd": ARGOCD}
     reconciled(fleet, outputs, model(*RACKS))
     assert len(fleet.objects("manifests/nfd/001", "NodeFeature")) == 2

@@ -56,7 +56,7 @@ def test_a_node_known_to_lack_the_source_label_gets_our_domain_labels(fleet):
     lock = replace(fleet.topology().lock, facts={Question("label", CLIQUE).key: {"n1": "uuid.7"}})
     context = RenderContext(cluster, Topology.from_lock(lock), Templates({}))
     assert (context.labels("n1"), context.labels("n2")) == (TIERS, TIERS | DOMAINS)
-    assert context.marks["n1"][-1].value == "uuid.7"
+    assert context.level_labels["n1"][-1].value == "uuid.7"
 
 
 @pytest.mark.parametrize(

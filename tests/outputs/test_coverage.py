@@ -18,9 +18,9 @@ def findings(fleet, outputs, racks, **spec):
 @pytest.mark.parametrize(
     ("output", "options", "nodes", "cause"),
     [
-        ("slurm", {}, ["n3", "n4"], "no source gives a path in a fabric, so under the switch no-topology"),
+        ("slurm", {}, ["n3", "n4"], "no source gives a path in a fabric, so these nodes go under the switch"),
         ("slinky", DYNAMIC, ["n3", "n4"], "under the switch no-topology"),
-        ("slurm", BLOCK, ["n1", "n2"], "no accelerator domain, so in no block"),
+        ("slurm", BLOCK, ["n1", "n2"], "accelerator domain, so these nodes are in no block"),
         ("slurm", {"topologies": {"a": {"nodes": "n[1-2]"}}}, ["n3", "n4"], "in none of the topologies"),
         ("kueue", {}, ["n3", "n4"], f"the level {TIER.format(2)}"),
         ("kai", {"levels": [DOMAIN]}, ["n1", "n2"], f"the level {DOMAIN}"),

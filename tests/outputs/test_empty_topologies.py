@@ -43,7 +43,7 @@ def test_an_elastic_pool_of_blocks_of_unknown_size_is_flat(fleet):
 
 
 def test_a_file_of_only_empty_topologies_is_refused(fleet):
-    assert "n[1-4]: in none of the topologies" in partition(fleet, "", {}, others={}, status=1).stderr
+    assert "n[1-4]: these nodes are in none" in partition(fleet, "", {}, others={}, status=1).stderr
 
 
 def test_members_with_no_domain_are_still_refused_blocks(fleet):

@@ -1,9 +1,9 @@
-from gitopsgen.model.mermaid import MOST_BOXES, box_id
+from gitopsgen.model.mermaid import MAX_BOXES, box_id
 from tests.support.racks import model, rack, reconciled
 
 
 def test_a_large_cluster_is_drawn_from_the_top_and_says_what_is_left_out(fleet):
-    reconciled(fleet, {"slurm": {}}, model(*(rack(f"leaf-{index}", f"n{index}") for index in range(MOST_BOXES))))
+    reconciled(fleet, {"slurm": {}}, model(*(rack(f"leaf-{index}", f"n{index}") for index in range(MAX_BOXES))))
     text = fleet.rendered("README.md")
     assert "spine<br>200 nodes" in text
     assert "leaf-" not in text

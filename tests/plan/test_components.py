@@ -17,7 +17,7 @@ def test_a_component_comes(fleet):
     assert planned(fleet, {}, having()) == ["demo: 1 component added", "+ agent v1.10 joins the stack, in site"]
 
 
-@pytest.mark.parametrize(("cascade", "effect"), [(True, "is deleted from"), (False, "stays in")])
+@pytest.mark.parametrize(("cascade", "effect"), [(True, "are deleted from"), (False, "stay in")])
 def test_a_component_goes(fleet, cascade, effect):
     headline, row, consequence = planned(fleet, having(cascade=cascade), {})
     assert (headline, row) == ("demo: 1 component removed", "- agent v1.10 leaves the stack")

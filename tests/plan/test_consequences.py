@@ -40,7 +40,7 @@ def test_only_a_renamed_parent_of_dynamic_nodes_needs_one(fleet, group, by_hand)
 def test_a_lost_domain_leaves_its_block_name_and_says_so_once(fleet):
     outputs = {"slurm": {"plugin": "topology/block"}}
     text = told(fleet, outputs, model(*LEAVES[1:], **TIERS | {"east": ["leaf-2"]}), "--forget-missing")
-    assert "until `--drop-retired`: `nvl-1`." in text
+    assert "until you use `--drop-retired`: `nvl-1`." in text
     fleet.run("reconcile", "--forget-missing")
     assert "nvl-1" in fleet.rendered("slurm/topology.conf")
     assert fleet.report("plan")["consequences"] == []
@@ -52,11 +52,11 @@ def test_a_node_with_no_domain_replaces_immutable_objects_at_the_same_depth(flee
     assert (text.count("is immutable"), "depth" in text) == (replaced, False)
 
 
-@pytest.mark.parametrize(("cascade", "effect"), [(True, "is deleted from"), (False, "stays in")])
+@pytest.mark.parametrize(("cascade", "effect"), [(True, "are deleted from"), (False, "stay in")])
 def test_an_application_that_goes_says_whether_it_cascades(fleet, cascade, effect):
     argocd = {"argocd": ARGOCD | {"cascade": cascade}, "slurm": {}}
     text = told(fleet, argocd | {"nfd": {}}, then=argocd)
-    assert "1 Application will go (`demo-nfd-000`)" in text
+    assert "1 Application will be removed (`demo-nfd-000`)" in text
     assert f"{effect} the cluster" in text
 
 
@@ -82,4 +82,4 @@ def test_a_change_of_the_lock_alone_is_explained(fleet):
             stack={"service": "eks"},
         )
         said = fleet.report("reconcile")["consequences"]
-    assert said == ["The cluster's answer for `stack/kubernetes` gains `v1.34.0` and loses `v1.33.2`."]
+    assert said == ["What the lock records for `stack/kubernetes` gains `v1.34.0` and loses `v1.33.2`."]

@@ -22,7 +22,7 @@ def test_most_hosts_unseen_fails_even_when_large_changes_are_allowed(fleet):
     reconcile(fleet, racks(30))
     assert len(reconcile(fleet, racks(15))["nodes"]["held"]) == 15
     show(fleet, racks(14))
-    assert "misses 16 of 30 placed nodes (n[15-30])" in stopped(fleet, 1, "reconcile", "--allow-large-change")
+    assert "not see 16 of 30 placed nodes (n[15-30])" in stopped(fleet, 1, "reconcile", "--allow-large-change")
     assert "--allow-large-change" in stopped(fleet, 4, "reconcile", "--forget-missing")
 
 

@@ -67,9 +67,9 @@ def test_6000_changed_nodes_fit_a_body_that_says_what_it_left_out():
     body = as_markdown(plan)
     assert len(body.encode()) <= 60_000
     assert re.search(r"and [\d,]+ more; see --format json", body)
-    assert re.search(r"The picture leaves out [\d,]+ changed groups and [\d,]+ arrows", body)
-    [picture] = [token.content for token in MarkdownIt().parse(body) if token.info == "mermaid"]
-    assert 0 < len(re.findall(r" --- | \.-> ", picture)) <= 500
+    assert re.search(r"The diagram leaves out [\d,]+ changed groups and [\d,]+ arrows", body)
+    [diagram] = [token.content for token in MarkdownIt().parse(body) if token.info == "mermaid"]
+    assert 0 < len(re.findall(r" --- | \.-> ", diagram)) <= 500
 
 
 @pytest.mark.parametrize("limit", [10, 200, 2000, 20_000])
@@ -118,7 +118,7 @@ def test_a_grace_hopper_node_is_no_issue_link_in_a_commit():
     assert message.startswith("gh-200: 1 node added\n\n+ gh-[7] ")
 
 
-def test_markup_in_a_valid_name_is_no_markup_in_the_picture():
+def test_markup_in_a_valid_name_is_no_markup_in_the_diagram():
     assert '["a-#lowbar;b_-c<br>' in as_markdown(change({}, {"n1": LockedNode("a-_b_-c")}))
 
 

@@ -122,4 +122,4 @@ def test_a_deeper_elastic_pool_with_its_own_source_scales_to_zero_without_touchi
 def test_an_elastic_pool_does_not_excuse_an_empty_source_of_lasting_nodes(fleet):
     inventory, pool = {"elastic": "c[1-99]"}, {"c[1-20]": "n2/n1"}
     reconcile(fleet, SITE, pool, inventory=inventory)
-    assert "misses 8 of 8" in str(reconcile(fleet, {}, pool, inventory=inventory, status=1))
+    assert "did not see 8 of 8" in str(reconcile(fleet, {}, pool, inventory=inventory, status=1))

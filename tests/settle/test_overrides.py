@@ -53,7 +53,7 @@ def test_the_run_says_where_discovery_disagrees_and_when_it_has_caught_up(fleet)
     assert nodes == ["a1"]
     assert re.fullmatch(r"pinned to l2, but discovery says l1: by hand \(clusters/demo/cluster.yaml:\d+\)", message)
     report = reconcile(fleet, SITE | {"a[1-2]": "l2/p2/core@r1/s1"}, **spec)
-    assert "can go" in findings(report, "override")[0][1]
+    assert "you can remove it" in findings(report, "override")[0][1]
 
 
 def test_a_group_that_a_pin_names_outlives_its_own_nodes(fleet):

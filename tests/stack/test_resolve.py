@@ -43,7 +43,7 @@ def test_overlays_go_by_specificity_then_name_with_each_chain_root_first_and_eac
     recipes |= overlay("eks", EKS | {"os": None}, base="z-all") | overlay("card", H100) | overlay("z-all", {})
     recipes |= overlay("gke", {"service": "gke"}) | overlay("cos", {"os": "cos"}) | overlay("unused", None)
     for files in (recipes, dict(reversed(recipes.items()))):
-        assert resolve(files, EKS | H100).overlays == ("z-all", "card", "eks", "shared", "a-both")
+        assert tuple(resolve(files, EKS | H100).overlays) == ("z-all", "card", "eks", "shared", "a-both")
 
 
 def test_an_output_brings_its_overlay_and_its_rendered_values():

@@ -68,5 +68,5 @@ def test_an_image_gives_a_system_and_its_version(image, name, release):
     ids=lambda text: text[:20],
 )
 def test_a_malformed_rule_is_a_located_error(fact, text):
-    with pytest.raises(InputError, match=r"^site\.yaml:3: .* is no rule for"):
+    with pytest.raises(InputError, match=r"^site\.yaml:3: .* is not a valid rule for"):
         rule(text, fact)

@@ -107,7 +107,7 @@ def test_an_application_holds_two_thousand_objects_and_no_more(good):
 
 def test_an_application_may_not_outgrow_what_argo_cd_reads(good):
     cluster, files = good
-    assert "in 8,000,000 bytes" in problems(cluster, files | {NODE: files[NODE] + "#" * objects.MOST_BYTES})
+    assert "in 8,000,000 bytes" in problems(cluster, files | {NODE: files[NODE] + "#" * objects.MAX_BYTES})
 
 
 def test_validate_refuses_a_hand_edit_and_render_undoes_it(fleet):

@@ -35,8 +35,8 @@ def test_a_file_that_would_start_kustomize_is_refused(fleet):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("ref: values", "ref: fleet", "is no rendered file below $fleet/"),
-        ("~ file)", '~ file ~ ".bak")', 'values.yaml.bak" is no rendered file'),
+        ("ref: values", "ref: fleet", "is not a rendered file below $fleet/"),
+        ("~ file)", '~ file ~ ".bak")', 'values.yaml.bak" is not a rendered file'),
         ("repository | quote", '("oci://" ~ repository) | quote', "without oci://"),
         ("ref: values", "ref: values\n      path: clusters", "'path' was unexpected"),
         ("component.chart.version | quote", "1.5", "is not of type 'string'"),

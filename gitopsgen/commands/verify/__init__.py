@@ -16,7 +16,7 @@ from gitopsgen.discovery.inventories.kubernetes import list_nodes
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import natural, node_object_name
-from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
+from gitopsgen.formats.slinky_values import SPEC_ANNOTATION, TOPOLOGY_FILES
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml.strict import load_all
@@ -28,9 +28,6 @@ from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.topology import Topology
 from gitopsgen.publish.checkout import Checkout, generated_files
 from gitopsgen.reconcile import topology_from
-
-_UNITS = {"tree": "switch", "block": "block"}
-_TOPOLOGY_FILES = ("topology.conf", "topology.yaml")
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ class _Approved:
                 case {"configFiles": dict(files)} | {"kind": "ConfigMap", "data": dict(files)}:
                     holders.append(files)
         for holder in holders:
-            if name := next((name for name in _TOPOLOGY_FILES if name in holder), None):
+            if name := next((name for name in TOPOLOGY_FILES if name in holder), None):
                 return name, holder[name]
         raise InputError(f"{self.cluster.paths.rendered}: {output} has no topology file. Run `gitopsgen render`.")
 
@@ -100,7 +97,7 @@ def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Ver
     paths, outputs = cluster.paths, cluster.spec.outputs
     lock = checkout.read_lock(paths)
     if lock is None:
-        verdict.not_checked.append("the cluster is pending discovery")
+        verdict.not_checked.append("the cluster has not been discovered yet")
         return
     files = generated_files(checkout.work, paths)
     approved = _Approved(cluster, topology_from(lock, paths), files, checkout.root / paths.folder)
@@ -149,7 +146,9 @@ def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> No
         options = options.model_copy(update={"file": (), "context": choices.context})
     wanted = wanted_marks(cluster, topology, approved.objects)
     if not wanted and topology.places.keys() - topology.absent:
-        raise InputError(f"{cluster.paths.rendered}: no manifest marks a Node. Run `gitopsgen render`.")
+        raise InputError(
+            f"{cluster.paths.rendered}: no manifest puts a label or annotation on a Node. Run `gitopsgen render`."
+        )
     origin, nodes = list_nodes(options, context)
     verdict.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
     simulated = sum(node.simulated for node in nodes if node.name in wanted)
@@ -158,7 +157,7 @@ def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> No
         + (f", where KWOK simulates {simulated:,} of them" if simulated else "")
     )
     if held := topology.absent - {node.name for node in nodes}:
-        verdict.not_checked.append(f"{hostlist.brief(held)}: held, with no Node")
+        verdict.not_checked.append(f"{hostlist.brief(held)}: there is no Node, and the lock holds the place")
 
 
 def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, verdict: Verdict) -> None:
@@ -200,7 +199,7 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
     for title, git, live in pairs:
         found = slurm_differences(git, live, unknown, members=not is_skeleton)
         verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
-        size = counted(len(git.units), "block" if git.kind == "block" else "switch")
+        size = counted(len(git.units), git.unit_noun)
         verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
 
 
@@ -213,7 +212,7 @@ def _report_loose(
     verdict: Verdict,
 ) -> None:
     """`loose` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
-    where = f"in no {' or '.join(sorted({_UNITS[git.kind] for git in in_git if git.kind in _UNITS}))}"
+    where = f"in no {' or '.join(sorted({git.unit_noun for git in in_git if git.kind in ('tree', 'block')}))}"
     is_flat = any(git.default and git.kind == "flat" for git in in_git)
     meant = loose if is_flat else loose & _left_out(approved, options)
     if meant:

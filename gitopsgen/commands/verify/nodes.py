@@ -15,8 +15,7 @@ from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.templates import Templates
-
-_NFD_NODE = "nfd.node.kubernetes.io/node-name"
+from gitopsgen.validation.kinds import NFD_NODE_NAME
 
 Marks = dict[tuple[str, str], str]
 """A Node's values, by `label` or `annotation` and key."""
@@ -31,7 +30,7 @@ def wanted_marks(cluster: Cluster, topology: Topology, objects: Iterable[Any]) -
             case {"kind": "Node", "metadata": {"name": name} as metadata}:
                 wanted[name] |= _marks(metadata.get("labels") or {}, metadata.get("annotations") or {})
             case {"kind": "NodeFeature", "metadata": {"labels": dict(own)}, "spec": {"labels": dict(labels)}}:
-                wanted[own.get(_NFD_NODE, "")] |= _marks(labels, {})
+                wanted[own.get(NFD_NODE_NAME, "")] |= _marks(labels, {})
             case {"kind": "NodeFeatureRule"}:
                 has_rules = True
     # Only NFD evaluates its rules, so the lock says what they should come to.

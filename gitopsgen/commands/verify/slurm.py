@@ -62,7 +62,6 @@ def slurm_differences(
     git: SlurmTopology, live: SlurmTopology, unknown: Collection[str], *, members: bool
 ) -> Iterator[Difference]:
     """`unknown` are nodes that Slurm does not have at all. Some releases print them, and others do not."""
-    noun = "block" if git.kind == "block" else "switch"
     if not live.units or live.kind != git.kind:
         found = str(live.kind) if live.units else None
         message = f"Slurm has {f'a {found}' if found else 'no'} topology; Git has a {git.kind} topology"
@@ -72,12 +71,12 @@ def slurm_differences(
     shared = set(ours) & set(theirs)
     for name in ours:
         if name not in shared:
-            yield Difference("slurm", "missing", f"{noun} {name} is not in Slurm", (), name, git=name)
+            yield Difference("slurm", "missing", f"{git.unit_noun} {name} is not in Slurm", (), name, git=name)
     git_parents, live_parents = _holders(git, "children"), _holders(live, "children")
     for name in theirs:
         # A skeleton has only the roots. Dynamic nodes make the switches below them.
         if name not in shared and (members or name not in live_parents):
-            yield Difference("slurm", "stale", f"{noun} {name} is not in Git", (), name, live=name)
+            yield Difference("slurm", "stale", f"{git.unit_noun} {name} is not in Git", (), name, live=name)
 
     for name in ours:
         if name in shared and (wanted := git_parents.get(name)) != (found := live_parents.get(name)):
@@ -86,7 +85,7 @@ def slurm_differences(
     if git.kind == "block":
         yield from _block_differences(git, live, shared)
     if members:
-        yield from _member_differences(git, live, unknown, noun)
+        yield from _member_differences(git, live, unknown)
 
 
 def _block_differences(git: SlurmTopology, live: SlurmTopology, shared: set[str]) -> Iterator[Difference]:
@@ -100,9 +99,7 @@ def _block_differences(git: SlurmTopology, live: SlurmTopology, shared: set[str]
         yield Difference("slurm", "different", message, (), "BlockSizes", wanted, found)
 
 
-def _member_differences(
-    git: SlurmTopology, live: SlurmTopology, unknown: Collection[str], noun: str
-) -> Iterator[Difference]:
+def _member_differences(git: SlurmTopology, live: SlurmTopology, unknown: Collection[str]) -> Iterator[Difference]:
     ours, theirs = _holders(git, "nodes"), _holders(live, "nodes")
     alike = defaultdict(list)
     for node in sorted(ours.keys() | theirs.keys(), key=natural):
@@ -110,7 +107,8 @@ def _member_differences(
             alike[ours.get(node), theirs.get(node)].append(node)
     for (wanted, found), nodes in alike.items():
         kind = "missing" if found is None else "stale" if wanted is None else "different"
-        message = f"in {f'{noun} {found}' if found else f'no {noun}'}; Git has {wanted or 'none'}"
+        place = f"{git.unit_noun} {found}" if found else f"no {git.unit_noun}"
+        message = f"in {place}; Git has {wanted or 'none'}"
         yield Difference("slurm", kind, message, tuple(nodes), wanted or found, wanted, found)
 
 

@@ -45,7 +45,7 @@ def events(text: str, name: str, *, from_people: bool = False) -> Iterator[Any]:
     try:
         yield from _with_plain_colons(text) if from_people else iter(CParser(text).get_event, None)
     except MarkedYAMLError as error:
-        raise InputError(_worded(error, text, name)) from None
+        raise InputError(_error_message(error, text, name)) from None
     except YAMLError:
         found = _CONTROL.search(text)
         line = line_at(text, found.start()) if found else 1
@@ -60,7 +60,7 @@ def _with_plain_colons(text: str) -> Iterator[Any]:
         yield event
 
 
-def _worded(error: MarkedYAMLError, text: str, name: str) -> str:
+def _error_message(error: MarkedYAMLError, text: str, name: str) -> str:
     lines = text.split("\n", error.problem_mark.line + 1)
     number = min(error.problem_mark.line, len(lines) - 1)
     message = f"{name}:{number + 1}: not valid YAML: {error.problem}"

@@ -13,7 +13,7 @@ from gitopsgen.formats.yaml.events import MAX_DEPTH, MAX_VALUES, events
 
 MAX_BYTES = 32 * 1024**2
 MAX_ALIASED_VALUES = 200_000
-_CHARACTERS_A_VALUE = 100  # Long text counts as several values, or aliases could repeat it into gigabytes.
+_CHARACTERS_PER_VALUE = 100  # Long text counts as several values, or aliases could repeat it into gigabytes.
 
 Location = tuple[str | int, ...]
 
@@ -125,7 +125,7 @@ class _Builder:
         self._reach(len(location), line)
         result: Any
         if isinstance(event, ev.ScalarEvent):
-            self.size += len(event.value) // _CHARACTERS_A_VALUE
+            self.size += len(event.value) // _CHARACTERS_PER_VALUE
             plain = not event.style and event.tag is None
             result = event.value if not plain else None if event.value in _NULLS else Plain(event.value)
         elif isinstance(event, ev.SequenceStartEvent):
@@ -146,7 +146,7 @@ class _Builder:
             line = key.start_mark.line + 1
             if not isinstance(key, ev.ScalarEvent):
                 raise InputError(f"{self.name}:{line}: a key must be plain text")
-            self.size += len(key.value) // _CHARACTERS_A_VALUE
+            self.size += len(key.value) // _CHARACTERS_PER_VALUE
             first = self.lines.setdefault((*location, key.value), line)
             value = self.value(next(self.stream), (*location, key.value))
             if in_brackets and value is None and not key.style and ":" in key.value:

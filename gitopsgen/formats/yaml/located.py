@@ -13,7 +13,7 @@ from gitopsgen.formats.yaml.handwritten import Document, Location, Problem
 Model = TypeVar("Model", bound=BaseModel)
 
 # A key that many kinds take, such as `url`, does not say which kind was meant.
-_MOST_OWNERS = 2
+_MAX_OWNERS = 2
 _EXPECTED = {
     "model_type": "a mapping of keys and values",
     "model_attributes_type": "a mapping of keys and values",
@@ -39,7 +39,7 @@ def parse(model: type[Model], document: Document, known: Sequence[Problem] = ())
         parsed = model.model_validate(document.value, context=Budget())
     except ValidationError as error:
         schema = model.model_json_schema()
-        found = [_problem(detail, document, schema) for detail in error.errors() if not _follows_on(detail)]
+        found = [_problem(detail, document, schema) for detail in error.errors() if not _is_side_effect(detail)]
         raise document.refusal([*known, *found]) from None
     if known:
         raise document.refusal(known)
@@ -50,7 +50,7 @@ def dotted(location: Location) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
 
 
-def _follows_on(detail: ErrorDetails) -> bool:
+def _is_side_effect(detail: ErrorDetails) -> bool:
     """A list whose only item is wrong is also reported as too short."""
     return detail["type"] == "too_short" and bool(detail["input"])
 
@@ -116,7 +116,7 @@ def _advice(key: str, root: dict[str, Any], location: Location) -> str:
         for tag, reference in union["mapping"].items()
         if any(key in part.get("properties", ()) for part in _parts(root, {"$ref": reference}, ()))
     )
-    is_telling = 0 < len(owners) <= _MOST_OWNERS and "did you mean" not in usual
+    is_telling = 0 < len(owners) <= _MAX_OWNERS and "did you mean" not in usual
     return f"; it needs {' or '.join(owners)}" if is_telling else usual
 
 

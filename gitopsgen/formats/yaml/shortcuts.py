@@ -19,8 +19,8 @@ _LONGEST_DOCUMENT = 10_000
 # In double quotes these stand for themselves, in YAML as in JSON.
 _ORDINARY = bytes(range(32, 127)).replace(b"\\", b"") + b"\n"
 # No ordinary text can spell it.
-_MARK = "§"
-_PLACEHOLDER = re.compile(rf'(?<="){_MARK}[0-9]+(?=")')
+_SENTINEL = "§"
+_PLACEHOLDER = re.compile(rf'(?<="){_SENTINEL}[0-9]+(?=")')
 _START = "---\n"
 
 _STRING = rf'"[^"\n]{{0,{_LONGEST_STRING}}}"'
@@ -68,7 +68,7 @@ def _json_form(skeleton: str, read: Reader) -> tuple[int, list[str]] | None:
     """The document's line, 0 if it is empty, and the JSON around its strings. `skeleton` has one quote for each."""
     first, *others = skeleton.split('"')
     # As long as any string that they stand for, since YAML limits the length of a key.
-    filled = "".join(f'"{_MARK}{index:0{_LONGEST_STRING}}"{after}' for index, after in enumerate(others))
+    filled = "".join(f'"{_SENTINEL}{index:0{_LONGEST_STRING}}"{after}' for index, after in enumerate(others))
     documents = read(first + filled, "")
     line, value = documents[0] if documents else (0, None)
     pieces = _PLACEHOLDER.split(json.dumps(value, ensure_ascii=False))
@@ -82,7 +82,7 @@ def _by_table(text: str, read: Reader) -> Documents | None:
 
     def set_aside(found: re.Match[str]) -> str:
         tables[found[1]] = found[2]
-        return f'{found[1]}:\n  "{_MARK}": {{}}\n'
+        return f'{found[1]}:\n  "{_SENTINEL}": {{}}\n'
 
     rest, count = _TABLE.subn(set_aside, text)
     documents = read(rest, "") if count and count == len(tables) else []
@@ -90,7 +90,7 @@ def _by_table(text: str, read: Reader) -> Documents | None:
         return None
     for key, rows in tables.items():
         # Otherwise the section has other lines too, or only looks like one, as inside a string of several lines.
-        if content.get(key) != {_MARK: {}}:
+        if content.get(key) != {_SENTINEL: {}}:
             return None
         content[key] = _from_json("{" + rows[:-1].replace("\n", ",") + "}")
     return documents

@@ -14,7 +14,7 @@ def node_specs(found: list[SlurmTopology]) -> dict[str, str]:
     for topology in found:
         parents = _parents(topology)
         for unit in topology.units:
-            spec = ":".join((topology.name, *reversed(list(lineage(unit.name, parents)))))
+            spec = ":".join((topology.name, *reversed(lineage(unit.name, parents))))
             for node in unit.nodes:
                 specs[node].append(spec)
     return {node: ",".join(parts) for node, parts in specs.items()}

@@ -1,6 +1,7 @@
 """What Slurm calls each Kubernetes node, for a topology file that lists nodes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gitopsgen.errors import InputError
@@ -9,7 +10,6 @@ from gitopsgen.formats.slinky_values import naming, node_sets
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.outputs.context import RenderContext
-from gitopsgen.outputs.slurm_files import with_node_names
 
 _GO_DYNAMIC = "use `useDynamicNodes: true` with `configUpdateMode: skeleton-only`"
 
@@ -40,7 +40,8 @@ def under_slurm_names(
         else:
             names = {node: _host_name(node, namings, where) for node in nodes}
         _check(names, where)
-        renamed.append(with_node_names(topology, names))
+        units = [replace(unit, nodes=tuple(names[n] for n in unit.nodes if n in names)) for unit in topology.units]
+        renamed.append(replace(topology, units=units))
     return renamed
 
 
@@ -61,7 +62,7 @@ def _check(names: Mapping[str, str], where: str) -> None:
     machines: dict[str, str] = {}
     for node, name in names.items():
         if not is_host_name(name):
-            raise InputError(f"{where}: the pod on {node} has the Slurm name {name[:80]!r}, which is no host name.")
+            raise InputError(f"{where}: the pod on {node} has the Slurm name {name[:80]!r}, which is not valid.")
         if (first := machines.setdefault(name, node)) != node:
             raise InputError(
                 f"{where}: both {first} and {node} have the Slurm name {name}. Exclude one, or give it Slinky's "

@@ -35,7 +35,7 @@ def chart_values(options: SlinkyOutput) -> Values:
             "extraConfMap": _settings(accounting.config),
             **_pods(accounting, "slurmdbd"),
         }
-    return deep_merge(_said(values), options.values, pass_nulls=True)
+    return deep_merge(_without_unset(values), options.values, pass_nulls=True)
 
 
 def with_topology(
@@ -56,7 +56,7 @@ def with_topology(
         controller["inplaceReconfigure"] = True
     elif text := "".join(files.values()) or _own_file(values):
         controller["metadata"] = {"annotations": {chart.HASH_ANNOTATION: chart.content_hash(text)}}
-    return deep_merge(_said({"configFiles": dict(files), "controller": controller}), values, pass_nulls=True)
+    return deep_merge(_without_unset({"configFiles": dict(files), "controller": controller}), values, pass_nulls=True)
 
 
 def values_text(values: Values, context: RenderContext) -> str:
@@ -67,7 +67,7 @@ def values_text(values: Values, context: RenderContext) -> str:
             patch = {key: patch}
         values = deep_merge(values, patch)
     if "extraObjects" in values:
-        values = values | {"extraObjects": _past_tpl(values["extraObjects"])}
+        values = values | {"extraObjects": _escaped_for_tpl(values["extraObjects"])}
     return helm_values("slinky/values.yaml.j2", values, context)
 
 
@@ -141,9 +141,9 @@ def _dump(options: Options | None) -> Values:
     return options.model_dump(by_alias=True, exclude_none=True) if options else {}
 
 
-def _said(values: Values) -> Values:
+def _without_unset(values: Values) -> Values:
     """Without what is unset. Lists stay whole, since `emptyDir: {}` in a volume means something."""
-    inner = {key: _said(value) if isinstance(value, dict) else value for key, value in values.items()}
+    inner = {key: _without_unset(value) if isinstance(value, dict) else value for key, value in values.items()}
     return {key: value for key, value in inner.items() if value not in (None, {}, [])}
 
 
@@ -153,10 +153,10 @@ def _as_text(value: Any) -> Any:
     return quote(value) if isinstance(value, int | float) else value
 
 
-def _past_tpl(value: Any) -> Any:
+def _escaped_for_tpl(value: Any) -> Any:
     """The chart runs extraObjects as a Go template. Backquotes survive whichever way its toYaml writes the text."""
     if isinstance(value, dict):
-        return {_past_tpl(key): _past_tpl(item) for key, item in value.items()}
+        return {_escaped_for_tpl(key): _escaped_for_tpl(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_past_tpl(item) for item in value]
+        return [_escaped_for_tpl(item) for item in value]
     return value.replace("{{", "{{`{{`}}") if isinstance(value, str) else value
