@@ -33,7 +33,7 @@ class Journal(NamedTuple):
 
     @classmethod
     def load(cls, git_dir: Path) -> "Journal | None":
-        """One that was cut short counts as none: no file changes until it is whole."""
+        """A journal that was cut short counts as none, since no file changes until it is whole."""
         try:
             head, steps = json.loads((git_dir / _FILE).read_text())
         except (FileNotFoundError, ValueError):

@@ -1,6 +1,6 @@
 """Reads a fleet's files from disk, and replaces some of them all or nothing."""
 
-import fcntl
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
@@ -8,20 +8,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
+from gitopsgen.formats.text import MAX_FILE_BYTES, counted, one_line, read_text
 from gitopsgen.model.tree import UNREADABLE, is_rendered
-from gitopsgen.publish.git.locks import clear_abandoned
+from gitopsgen.publish.git.locks import locked_folder
 from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.publish.journal import Journal, Step, digest
 
 _STAGING = ".gitopsgen-staging"
+
+_log = logging.getLogger(__name__)
 
 
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.say: Callable[[str], None] = lambda message: None
-        """Told of a wait for another run, and of clearing up after one."""
+        """It is told when we wait for another run, or clear up after one."""
         self._staging = self.root / _STAGING
 
     @property
@@ -30,7 +32,10 @@ class WorkTree:
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> str | None:
         file = self._inside(path)
-        return read_text(file, path, limit) if os.path.lexists(file) else None
+        if not os.path.lexists(file):
+            return None
+        _log.info("Reading %s", one_line(path))
+        return read_text(file, path, limit)
 
     def read_folder(self, folder: str) -> dict[str, str]:
         files = {}
@@ -40,9 +45,11 @@ class WorkTree:
                 file = Path(parent, name)
                 path = file.relative_to(self.root).as_posix()
                 try:
-                    files[path] = UNREADABLE if file.is_symlink() else _text(file, path)
+                    files[path] = UNREADABLE if file.is_symlink() else _read_file(file, path)
                 except InputError:
                     files[path] = UNREADABLE
+        if files:
+            _log.info("Read %s in %s/", counted(len(files), "file"), one_line(folder))
         return dict(sorted(files.items()))
 
     def entries(self, folder: str) -> list[str]:
@@ -54,21 +61,13 @@ class WorkTree:
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        """One writing run at a time, which first clears up after a killed one.
-
-        The kernel drops the lock with its process, so none is ever left behind.
-        """
-        folder = os.open(self.root, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                self.say(f"Waiting for another gitopsgen run in {self.root} to end.")
-                fcntl.flock(folder, fcntl.LOCK_EX)
+        """Only one run writes at a time, and it first clears up after a killed one."""
+        with locked_folder(self.root, self._say_waiting):
             self._recover()
             yield
-        finally:
-            os.close(folder)
+
+    def _say_waiting(self) -> None:
+        self.say(f"Waiting for another gitopsgen run in {self.root} to end.")
 
     @contextmanager
     def replacing(self, changes: Mapping[str, str | None]) -> Iterator[None]:
@@ -95,7 +94,7 @@ class WorkTree:
                 journal.save(repository.git_dir)
         except BaseException as error:
             self._discard(repository)
-            raise _as_ours(error) from None
+            raise _as_publish_error(error) from None
         try:
             for index, (path, text) in enumerate(changes.items()):
                 if text is None:
@@ -111,11 +110,11 @@ class WorkTree:
                 ) from None
             self._undo(journal)
             self._discard(repository)
-            raise _as_ours(error) from None
+            raise _as_publish_error(error) from None
         self._discard(repository)
 
     def _stage(self, changes: Mapping[str, str | None]) -> list[Step]:
-        """All is written aside first, so that a full disk shows before the first file changes."""
+        """Everything is written aside first, so that a full disk shows before the first file changes."""
         shutil.rmtree(self._staging, ignore_errors=True)
         self._staging.mkdir()
         (self._staging / ".gitignore").write_text("*\n")
@@ -132,8 +131,10 @@ class WorkTree:
     def _recover(self) -> None:
         try:
             if repository := self._repository:
-                clear_abandoned(self.root, repository.git_dir)
-                if journal := Journal.load(repository.git_dir):
+                # A killed run's Git may still be finishing its step, and holds this lock until it has.
+                with locked_folder(repository.git_dir, self._say_waiting):
+                    journal = Journal.load(repository.git_dir)
+                if journal:
                     if journal.has_landed(repository):
                         repository.refresh_index("HEAD", [step.path for step in journal.steps])
                     else:
@@ -172,7 +173,7 @@ class WorkTree:
         return self._inside(folder) / name
 
     def _remove(self, file: Path) -> None:
-        """With the folders that it leaves empty."""
+        """Also removes the folders that this leaves empty."""
         file.unlink(missing_ok=True)
         for folder in file.parents:
             if folder == self.root or not folder.is_dir() or any(folder.iterdir()):
@@ -187,12 +188,12 @@ class WorkTree:
         return file
 
 
-def _text(file: Path, path: str) -> str:
+def _read_file(file: Path, path: str) -> str:
     """In a rendered file only CRLF is forgiven, which `core.autocrlf` puts there."""
     return read_text(file, path, exact=True).replace("\r\n", "\n") if is_rendered(path) else read_text(file, path)
 
 
-def _as_ours(error: BaseException) -> BaseException:
+def _as_publish_error(error: BaseException) -> BaseException:
     if not isinstance(error, OSError):
         return error
     where = error.filename2 or error.filename or "the files"

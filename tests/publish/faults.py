@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -70,11 +71,18 @@ def last_commit(fleet):
     return fleet.git("log", "-1", "--format=%T %P %B")
 
 
-def assert_recovers(fleet, old, new):
+def assert_recovers(fleet, old, new, git_was_killed=False):
     assert last_commit(fleet) in (old, new)
+    if git_was_killed:
+        remove_the_named_lock_files(fleet.run("reconcile", status=1).stderr)
     fleet.run("reconcile")
     assert last_commit(fleet) == new
     assert_tidy(fleet)
+
+
+def remove_the_named_lock_files(message):
+    for file in re.search(r"If none is running, remove (.*), and run again", message)[1].split(" and "):
+        Path(file).unlink()
 
 
 def assert_tidy(fleet):

@@ -1,6 +1,7 @@
 """What a commit holds, and what becomes of everything else in the repository."""
 
 import copy
+import shutil
 
 import pytest
 
@@ -182,3 +183,11 @@ def test_a_renamed_cluster_keeps_its_lock_and_its_applications_follow(fleet):
     [application] = fleet.objects("argocd", cluster="east")
     assert application["spec"]["source"]["path"] == "clusters/east/rendered/manifests/nfd/000"
     assert (fleet.paths("east"), fleet.git("status", "--porcelain")) == (paths, "")
+
+
+def test_a_sha256_repository_is_written_and_read(fleet):
+    shutil.rmtree(fleet.root / ".git")
+    fleet.git("init", "--quiet", "--object-format=sha256")
+    reconciled(fleet)
+    assert len(fleet.git("rev-parse", "HEAD")) == 64
+    assert fleet.run("reconcile").stdout == "demo: no change\n"

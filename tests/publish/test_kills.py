@@ -1,13 +1,19 @@
 """SIGKILL at the steps that matter most. tests/real/test_faults.py sweeps the others."""
 
-import os
 import subprocess
 
 import pytest
 
-from gitopsgen.publish.git import locks
-from tests.publish.faults import assert_recovers, assert_tidy, copied, doomed, last_commit, prepare
-from tests.support.remotes import seed
+from tests.publish.faults import (
+    assert_recovers,
+    assert_tidy,
+    copied,
+    doomed,
+    last_commit,
+    prepare,
+    remove_the_named_lock_files,
+)
+from tests.support.remotes import seed, tip
 from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, reconciled
 
 
@@ -17,6 +23,7 @@ from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, THREE_RACKS, TWO
         ("first", "inside git update-ref", "together", {"HEAD.lock", "main.lock"}),
         ("change", "inside git reset", "together", {"index.lock"}),
         ("change", "inside git update-ref", "alone", None),
+        ("change", "inside git reset", "alone", None),
     ],
 )
 def test_the_run_after_a_killed_one_makes_the_same_commit(fleet, tmp_path, run, point, victims, locks):
@@ -25,7 +32,7 @@ def test_the_run_after_a_killed_one_makes_the_same_commit(fleet, tmp_path, run, 
     old = last_commit(fleet)
     doomed(fleet, point, victims)
     assert locks in (None, {file.name for file in fleet.root.glob(".git/**/*.lock")})
-    assert_recovers(fleet, old, last_commit(undisturbed))
+    assert_recovers(fleet, old, last_commit(undisturbed), victims == "together")
 
 
 def test_a_lock_that_never_reached_the_branch_is_not_approved_and_later_edits_stay(fleet):
@@ -41,10 +48,8 @@ def test_a_lock_that_never_reached_the_branch_is_not_approved_and_later_edits_st
     assert ((fleet.root / LOCK).read_text(), (fleet.root / CONF).read_text()) == (approved, "edited since\n")
 
 
-def test_the_locks_of_a_live_git_stay(fleet, monkeypatch):
-    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0)
+def test_the_locks_of_a_live_git_stay(fleet):
     prepare(fleet, "change")
-    locks.note_for(fleet.root / ".git", "update-ref").touch()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["git", "update-ref", "--stdin"], cwd=fleet.root, **pipes) as theirs:
         theirs.stdin.write(f"start\nverify HEAD {fleet.git('rev-parse', 'HEAD')}\nprepare\n")
@@ -54,16 +59,6 @@ def test_the_locks_of_a_live_git_stay(fleet, monkeypatch):
         assert theirs.communicate("commit\n")[0] == "commit: ok\n"
     fleet.run("reconcile")
     assert_tidy(fleet)
-
-
-@pytest.mark.parametrize(("command", "seconds_later"), [("reset", -1), ("reset", 60), ("update-ref", 0)])
-def test_a_lock_that_our_killed_git_cannot_have_made_stays(fleet, command, seconds_later):
-    prepare(fleet, "first")
-    (note := locks.note_for(fleet.root / ".git", command)).touch()
-    (lock := fleet.root / ".git/index.lock").touch()
-    os.utime(lock, (note.stat().st_mtime + seconds_later,) * 2)
-    assert "index.lock" in fleet.run("reconcile", status=1).stderr
-    assert lock.exists()
 
 
 def test_an_unlanded_lock_goes_even_if_git_clean_took_the_backups(fleet):
@@ -77,14 +72,15 @@ def test_an_unlanded_lock_goes_even_if_git_clean_took_the_backups(fleet):
     assert fleet.state() == before
 
 
-def test_a_dead_gits_lock_is_still_cleared_after_a_run_that_met_a_live_git(fleet, monkeypatch):
-    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0)
-    prepare(fleet, "change")
-    doomed(fleet, "inside git reset", "together")
-    with subprocess.Popen(["git", "cat-file", "--batch"], cwd=fleet.root, stdin=subprocess.PIPE):
-        assert "index.lock" in fleet.run("reconcile", status=1).stderr
-    fleet.run("reconcile")
-    assert_tidy(fleet)
+@pytest.mark.parametrize(("lock", "status"), [("refs/remotes/origin/main.lock", 1), ("index.lock", 0)])
+def test_a_lock_file_in_the_way_of_a_fetch_or_a_fast_forward_is_named(fleet, tmp_path, lock, status):
+    fleet.git("init", "--quiet", "--bare", str(tmp_path / "remote.git"))
+    seed(fleet, tmp_path / "remote.git")
+    cable(fleet, THREE_RACKS)
+    fleet.write(f".git/{lock}", "")
+    remove_the_named_lock_files(fleet.run("reconcile", "--push", status=status).output)
+    assert fleet.run("reconcile", "--push").stdout == "demo: no change\n"
+    assert fleet.git("rev-parse", "HEAD") == tip(fleet)
 
 
 def test_a_checkout_catches_up_with_the_push_of_a_killed_run(fleet, tmp_path):

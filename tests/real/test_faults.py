@@ -58,8 +58,8 @@ def test_after_a_kill_at_any_step_the_next_run_makes_the_same_commit(fleet, tmp_
         return victim
 
     with ThreadPoolExecutor(2) as pool:
-        for victim in pool.map(kill, points):
-            assert_recovers(victim, last_commit(fleet), last_commit(undisturbed))
+        for (_, victims), victim in zip(points, pool.map(kill, points), strict=True):
+            assert_recovers(victim, last_commit(fleet), last_commit(undisturbed), victims == "together")
 
 
 @pytest.mark.parametrize(

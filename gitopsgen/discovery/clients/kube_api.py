@@ -29,7 +29,7 @@ WATCH_SECONDS = 240
 """The server ends a watch after this long, which tells a quiet connection from a dead one."""
 
 _MOST_STARTS = 3
-_TEMPORARY_FAULTS = (429, 500, 502, 503, 504)
+_TEMPORARY = (429, 500, 502, 503, 504)
 _CAUSES = {
     401: "The credentials are wrong or have expired.",
     403: "Give this user the verb `list` on them.",
@@ -142,14 +142,14 @@ class KubeApi:
         if reply.status == 410:
             raise Expired
         refusal = DiscoveryError(f"{call}: {_refusal(reply.status, body, headers.get('authorization', ''))}")
-        if reply.status not in _TEMPORARY_FAULTS:
+        if reply.status not in _TEMPORARY:
             raise refusal
         after = reply.headers.get("Retry-After", "")
         return TryAgain(refusal, int(after) if re.fullmatch("[0-9]{1,6}", after) else 0)
 
     def _open(self, pool: Any, path: str, headers: dict[str, str], seconds: float) -> Any:
         url = self._configuration.host.rstrip("/") + path
-        with logged_request("GET", url) as logged:
+        with logged_request("GET", self.server + path) as logged:
             reply = pool.request("GET", url, headers=headers, timeout=seconds, retries=False, preload_content=False)
             logged.status = reply.status
         return reply
@@ -198,9 +198,7 @@ def _refusal(status: int, body: bytes, credential: str) -> str:
         said = ""
     if secret := credential.rpartition(" ")[2]:
         said = said.replace(secret, "...")
-    cause = _CAUSES.get(
-        status, "Run again later." if status in _TEMPORARY_FAULTS else "Check the address and any proxy."
-    )
+    cause = _CAUSES.get(status, "Run again later." if status in _TEMPORARY else "Check the address and any proxy.")
     return f"HTTP {status}{f' ({one_line(said)[:300]})' if said else ''}. {cause}"
 
 

@@ -1,5 +1,6 @@
 """Tells when Nodes come into a live `kubernetes` inventory, or leave it."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -13,6 +14,8 @@ from gitopsgen.model.spec.inventories import KubernetesInventory
 
 POLL_SECONDS = 60
 _SHORTEST_PAUSE = 1
+
+_log = logging.getLogger(__name__)
 
 
 class NodeWatch:
@@ -55,6 +58,7 @@ class NodeWatch:
                 seconds, self._version = min(seconds * 2, POLL_SECONDS), ""
                 self._say_once(f"the watch of Nodes is down, and keeps trying: {error}")
             self.tried.set()
+            _log.info("Connecting to the watch of Nodes again in %d s", seconds)
             if pause(seconds):
                 return
 

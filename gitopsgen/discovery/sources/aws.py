@@ -1,6 +1,7 @@
 """EC2's DescribeInstanceTopology, through boto3 or as the AWS CLI saves it."""
 
 import os
+import re
 from contextlib import closing
 from fnmatch import fnmatchcase
 from functools import partial
@@ -159,11 +160,7 @@ def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
 def _is_temporary(refusal: Any) -> bool:
     """Throttling can come with status 400, so its code counts too."""
     code, status = refusal.get("Error", {}).get("Code") or "", refusal["ResponseMetadata"]["HTTPStatusCode"]
-    return (
-        status in (408, 429, 500, 502, 503, 504)
-        or "Throttl" in code
-        or code.startswith(("RequestLimit", "RequestTimeout"))
-    )
+    return status in (408, 429, 500, 502, 503, 504) or bool(re.search("Throttl|RequestLimit|RequestTimeout", code))
 
 
 def _keys(session: Any) -> dict[str, str]:

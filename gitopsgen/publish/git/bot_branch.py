@@ -23,7 +23,7 @@ _TRAILER = re.compile(r"^Gitopsgen-([\w-]+): (.*)$", re.MULTILINE)
 
 
 def change_id(old: Files, new: Files) -> str:
-    """The same for the same edit of the same files, whatever else the base branch holds."""
+    """An id that is the same for the same edit of the same files, whatever else the base branch holds."""
     edits = sorted((path, old.get(path), text) for path, text in changes_between(old, new).items())
     return _digest(json.dumps(edits).encode())
 
@@ -54,8 +54,8 @@ class BotBranch:
             return git.is_ancestor(commit, str(base.commit))
 
         while commit:
-            parents, message = _read(git, commit)
-            if len(parents) == 1 and (trailers := _sealed(git, parents[0], commit, message)):
+            parents, message = _parents_and_message(git, commit)
+            if len(parents) == 1 and (trailers := _sealed_trailers(git, parents[0], commit, message)):
                 # A rebase onto the base branch keeps the seal. One onto a person's commit must not hide that commit.
                 is_alone = parents[0] == trailers.get("Base") or is_on_base(parents[0])
                 return cls(upstream, name, tip, None if is_alone else parents[0], trailers)
@@ -91,13 +91,13 @@ class BotBranch:
         return refusal if refusal and self.upstream.find(f"refs/heads/{self.name}") else None
 
 
-def _read(git: Repository, commit: str) -> tuple[list[str], str]:
-    """From the object itself, which names its parents also at the edge of a shallow clone."""
+def _parents_and_message(git: Repository, commit: str) -> tuple[list[str], str]:
+    """It reads the object itself, which names its parents also at the edge of a shallow clone."""
     header, _, message = git.run("cat-file", "commit", commit).decode(errors="replace").partition("\n\n")
     return re.findall(r"^parent (\w+)$", header, re.MULTILINE), message
 
 
-def _sealed(git: Repository, parent: str, commit: str, message: str) -> dict[str, str]:
+def _sealed_trailers(git: Repository, parent: str, commit: str, message: str) -> dict[str, str]:
     """The trailers, if the commit is as we made it."""
     text, found, seal = message.rpartition(_SEAL)
     if found and git.resolve(parent) and seal.strip() == _seal(git, parent, commit, text):
@@ -106,10 +106,10 @@ def _sealed(git: Repository, parent: str, commit: str, message: str) -> dict[str
 
 
 def _last_trailers(git: Repository, tip: str, base: Revision, cluster: str) -> dict[str, str]:
-    """Of the newest commit that began as ours. They only shape the report, so a broken seal does no harm."""
+    """Those of the newest commit that began as ours. They only shape the report, so a broken seal does no harm."""
     ours = ("--max-count=1", "--no-merges", f"--grep=^{_SEAL}", f"{base.commit}..{tip}", "--", Layout(cluster).folder)
     commit = git.ask("rev-list", *ours)
-    return _trailers(_read(git, commit)[1]) if commit else {}
+    return _trailers(_parents_and_message(git, commit)[1]) if commit else {}
 
 
 def _trailers(message: str) -> dict[str, str]:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 from gitopsgen.errors import PublishError, suggestion
 from gitopsgen.publish.forges.address import Address
+from gitopsgen.publish.git.locks import lock_file_message
 from gitopsgen.publish.git.repository import Repository, Revision
 
-_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+_STALL_TIMEOUT = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Refusal:
 
     cause: str
     advice: str | None = None
-    """Only where the cause is known to lie in this clone."""
+    """It is given only where the cause is known to lie in this clone."""
 
     def __str__(self) -> str:
         return self.cause
@@ -40,7 +41,7 @@ class Upstream:
             raise PublishError(f'"{self.base}" is not the name of a branch')
         self.address = Address.parse(str(repository.ask("remote", "get-url", "--", name)))
         self.token = self.address.token(token_env)
-        self._basic = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+        self._basic_auth = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
         self._environment = self._git_environment()
 
     def __str__(self) -> str:
@@ -55,18 +56,22 @@ class Upstream:
 
     def find(self, ref: str) -> str | None:
         """The commit that the remote has under this full name."""
-        lines = (line.split("\t") for line in self._must("ls-remote", "--", self.name, ref).splitlines())
+        output, refusal = self._run_git("ls-remote", "--", self.name, ref)
+        if refusal is not None:
+            raise PublishError(f"cannot read from {self.name}: {refusal}. Check its URL and the token.")
+        lines = (line.split("\t") for line in output.splitlines())
         return next((commit for commit, name in lines if name == ref), None)
 
     def fetch(self, branch: str, *options: str) -> str | None:
         """None if there is no such branch. The refspec is spelled out, for a single-branch clone."""
         there, here = f"refs/heads/{branch}", f"refs/remotes/{self.name}/{branch}"
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
-        _, refusal = self._call("fetch", *quiet, *options, "--", self.name, f"+{there}:{here}")
+        _, refusal = self._run_git("fetch", *quiet, *options, "--", self.name, f"+{there}:{here}")
         if refusal is None:
             return self.repository.resolve(here)
         if self.find(there):
-            raise PublishError(f"cannot fetch {self.name}/{branch}: {refusal}")
+            cause = lock_file_message(refusal, self.repository.git_dir) or refusal
+            raise PublishError(f"cannot fetch {self.name}/{branch}: {cause}")
         return None
 
     def fetch_base(self) -> Revision:
@@ -80,7 +85,7 @@ class Upstream:
             self.fetch(self.base, "--unshallow")
 
     def push_base(self, commit: str) -> Refusal | None:
-        """Never by force. Returns why it failed, if it did."""
+        """It never forces. Returns why it failed, if it did."""
         return self._push(f"{commit}:refs/heads/{self.base}")
 
     def replace(self, branch: str, old: str | None, new: str | None) -> Refusal | None:
@@ -95,18 +100,20 @@ class Upstream:
             return None
         if not self.repository.is_ancestor("HEAD", commit):
             return f"your own commits on {self.base} were not pushed. Run `git pull --rebase` to put them on top."
-        status, _, _ = self.repository.execute(["merge", "--quiet", "--ff-only", "--no-autostash", commit])
+        status, _, stderr = self.repository.execute(["merge", "--quiet", "--ff-only", "--no-autostash", commit])
+        if locked := lock_file_message(stderr, self.repository.git_dir):
+            return f"this checkout stays behind {self}: {locked}"
         return f"uncommitted changes keep this checkout behind {self}. Put them aside, and pull." if status else None
 
     def _current_branch(self) -> str:
         return (self.repository.ask("symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/")
 
     def _push(self, refspec: str, *options: str) -> Refusal | None:
-        alone = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", *options)
         try:
             # Git's own words are the same whether a hook or the connection stopped the push. Its trace tells which.
             with tempfile.NamedTemporaryFile() as trace:
-                _, cause = self._call("push", *alone, *options, "--", self.name, refspec, GIT_TRACE2_EVENT=trace.name)
+                _, cause = self._run_git("push", *options, "--", self.name, refspec, GIT_TRACE2_EVENT=trace.name)
                 if cause is not None and _hook_refused(trace):
                     advice = "Do what the hook asks, or run gitopsgen in a clone without it."
                     return Refusal(f"this clone's pre-push hook refused: {cause}", advice)
@@ -114,32 +121,27 @@ class Upstream:
             raise PublishError(f"cannot write a temporary file for git push: {error.strerror}") from None
         return None if cause is None else Refusal(cause)
 
-    def _must(self, *arguments: str) -> str:
-        output, refusal = self._call(*arguments)
-        if refusal is not None:
-            raise PublishError(f"cannot read from {self.name}: {refusal}. Check its URL and the token.")
-        return output
-
-    def _call(self, *arguments: str, **environment: str) -> tuple[str, str | None]:
-        status, output, said = self.repository.execute(arguments, env=self._environment | environment)
+    def _run_git(self, *arguments: str, **environment: str) -> tuple[str, str | None]:
+        """The output, and if the command failed, its cause on one line and without credentials."""
+        status, output, stderr = self.repository.execute(arguments, env=self._environment | environment)
         if status:
             # A hook may give its reason on standard output.
-            said = f"{output.decode(errors='replace')}\n{said}"
+            stderr = f"{output.decode(errors='replace')}\n{stderr}"
         if self.token:
-            said = said.replace(self.token, "***").replace(self._basic, "***")
-        lines = (line for line in re.sub(r"://[^/\s]*@", "://", said).splitlines() if not line.startswith("hint:"))
+            stderr = stderr.replace(self.token, "***").replace(self._basic_auth, "***")
+        lines = (line for line in re.sub(r"://[^/\s]*@", "://", stderr).splitlines() if not line.startswith("hint:"))
         refusal = " ".join(" ".join(lines).split()).rstrip(".") or f"status {status}"
         return output.decode(errors="replace"), refusal if status else None
 
     def _git_environment(self) -> dict[str, str]:
-        environment = {name: os.environ.get(name, value) for name, value in _STALLED.items()}
+        environment = {name: os.environ.get(name, value) for name, value in _STALL_TIMEOUT.items()}
         environment["GIT_TERMINAL_PROMPT"] = "0"
         if not (self.token and (url := self.address.http_url)):
             return environment
         settings = [
             # An empty value drops the header of actions/checkout; GitHub refuses a request that has two.
             (f"http.{url}.extraHeader", ""),
-            (f"http.{url}.extraHeader", f"Authorization: Basic {self._basic}"),
+            (f"http.{url}.extraHeader", f"Authorization: Basic {self._basic_auth}"),
             # Git would send the header on to wherever a redirect leads.
             (f"http.{url}.followRedirects", "false"),
         ]
@@ -164,7 +166,7 @@ def _hook_refused(trace: Iterable[bytes]) -> bool:
 
 
 def _workflow_branch() -> str:
-    """Not a pull request's base: its checkout holds input files that nobody has approved."""
+    """A pull request's base does not count, since its checkout holds input files that nobody has approved."""
     ref = os.environ.get("GITHUB_REF", "")
     if not ref.startswith("refs/heads/"):
         raise PublishError("HEAD is detached, so there is no current branch. Name the base branch with --base.")

@@ -1,5 +1,7 @@
 """One table of cases over every source that calls a service, each through its real client or SDK."""
 
+import logging
+import re
 import sys
 import time
 from contextlib import ExitStack
@@ -126,3 +128,22 @@ def test_a_missing_sdk_gives_the_install_command(fleet, kind, start, monkeypatch
     for module in [sdk, *(name for name in sys.modules if name.startswith(f"{sdk}."))]:
         monkeypatch.setitem(sys.modules, module, None)
     assert f"pip install '.[{SOURCES[kind.source].extra}]'" in refusal(fleet, kind)
+
+
+@every_service
+@pytest.mark.parametrize("secret", [SECRET, WRONG_SECRET])
+def test_requests_and_retries_are_logged_without_a_secret(fleet, kind, start, caplog, secret):
+    caplog.set_level(logging.DEBUG, "gitopsgen")
+    stand_in = start(secret, throttles=1)
+    fleet.run("plan", status=0 if secret == SECRET else 1)
+    requests = [record for record in caplog.records if record.name == "gitopsgen.network.request_log"]
+    assert len(requests) >= max(1, len(stand_in.requests))
+    assert secret != SECRET or "Trying again in" in caplog.text
+    # Also the tokens and signatures that the secret was traded for.
+    sent = [
+        value.split()[-1]
+        for request in stand_in.requests
+        for name, value in getattr(request, "headers", {}).items()
+        if re.search("auth|token|key|cookie", name, re.IGNORECASE)
+    ]
+    assert [value for value in (secret, *sent) if value in caplog.text] == []
