@@ -9,12 +9,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.discovery import SOURCES
 from gitopsgen.formats.yaml import handwritten
-from gitopsgen.outputs import OUTPUTS
+from gitopsgen.model.spec.outputs import Outputs
+from gitopsgen.model.spec.sources import SOURCES
 
 PROJECT = Path(__file__).parents[1]
 PAGES = ["README.md", *sorted(str(page.relative_to(PROJECT)) for page in PROJECT.glob("docs/**/*.md"))]
+OUTPUTS = {field.alias for field in Outputs.model_fields.values()} - {"argocd"}
 SPEC = {"discovery": [{"source": "model", "file": "model.yaml"}], "outputs": {"slurm": {}}}
 SPEC_KEYS = {"inventory", "discovery", "overrides", "guards", "outputs", "stack", "runner"}
 
@@ -48,7 +49,7 @@ def as_spec(example):
     if isinstance(example, list):
         return {"discovery": example} if "source" in example[0] else None
     example = example.get("spec", example)
-    if example.keys() <= OUTPUTS.keys() and not isinstance(example.get("slurm", {}).get("slurm/default"), dict):
+    if example.keys() <= OUTPUTS and not isinstance(example.get("slurm", {}).get("slurm/default"), dict):
         return {"outputs": {"nfd": {}} | example}
     return example if example.keys() & SPEC_KEYS else None
 
