@@ -69,22 +69,18 @@ class WorkTree:
     def _say_waiting(self) -> None:
         self.say(f"Waiting for another gitopsgen run in {self.root} to end.")
 
+    def write(self, changes: Mapping[str, str | None]) -> None:
+        """Writes files in the order given, and removes those given as None. Any failure undoes it."""
+        with self.replacing(changes, for_commit=False):
+            pass
+
     @contextmanager
-    def replacing(self, changes: Mapping[str, str | None]) -> Iterator[None]:
+    def replacing(self, changes: Mapping[str, str | None], *, for_commit: bool = True) -> Iterator[None]:
         """Like `write`, for a body that commits the files. Unless the commit lands, they are put back.
 
         If we are killed, the next run does that, or it would take a lock that never reached the branch as approved.
         """
-        with self._replacing(changes, self._repository):
-            yield
-
-    def write(self, changes: Mapping[str, str | None]) -> None:
-        """Writes files in the order given, and removes those given as None. Any failure undoes it."""
-        with self._replacing(changes, None):
-            pass
-
-    @contextmanager
-    def _replacing(self, changes: Mapping[str, str | None], repository: Repository | None) -> Iterator[None]:
+        repository = self._repository if for_commit else None
         if not changes:
             yield
             return

@@ -57,8 +57,8 @@ class BotBranch:
             parents, message = _parents_and_message(git, commit)
             if len(parents) == 1 and (trailers := _sealed_trailers(git, parents[0], commit, message)):
                 # A rebase onto the base branch keeps the seal. One onto a person's commit must not hide that commit.
-                is_alone = parents[0] == trailers.get("Base") or is_on_base(parents[0])
-                return cls(upstream, name, tip, None if is_alone else parents[0], trailers)
+                is_directly_on_base = parents[0] == trailers.get("Base") or is_on_base(parents[0])
+                return cls(upstream, name, tip, None if is_directly_on_base else parents[0], trailers)
             if is_on_base(commit):
                 break
             own = [parent for parent in parents if not is_on_base(parent)]
