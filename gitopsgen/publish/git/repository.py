@@ -156,12 +156,14 @@ class Repository:
     @cached_property
     def _identity(self) -> dict[str, str]:
         """Our own name and address, wherever the user has set none."""
+        listing = self.ask("config", "--null", "--get-regexp", r"^(user|author|committer)\.(name|email)$") or ""
+        configured = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
         return {
             variable: value
             for field, value in _IDENTITY.items()
             for role in ("author", "committer")
             if not os.environ.get(variable := f"GIT_{role}_{field}".upper())
-            and not (self.ask("config", f"user.{field}") or self.ask("config", f"{role}.{field}"))
+            and not any(configured.get(f"{section}.{field}", "").strip() for section in ("user", role))
         }
 
     def execute(
