@@ -2,14 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-combinations test-package test-real lint generate
+.PHONY: demo test test-slow test-combinations test-package test-real lint generate
 
 demo: $(INSTALLED)
 	rm -rf build/demo
 	$(BIN)/gitopsgen demo build/demo
 
+# Many tests start a process of ours. Under PYTHONDONTWRITEBYTECODE, each would compile the package again.
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m compileall -q gitopsgen
+	$(BIN)/pytest -n auto --dist worksteal
+
+# Input at the size of each limit.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n auto -m slow
 
 # Every combination of a stack's criteria.
 test-combinations: $(INSTALLED)

@@ -1,5 +1,6 @@
 """Every test runs with no user's Git settings, no cloud metadata probes, and no network but loopback."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -22,6 +23,12 @@ os.environ.update(
     NO_GCE_CHECK="true",
     KUBECONFIG=os.devnull,
 )
+
+
+def pytest_collection_finish():
+    # The cloud SDKs and the tests themselves are millions of objects, which every full collection would walk.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _check_loopback(host):

@@ -151,6 +151,7 @@ def stamps(fleet):
     return {file: file.stat().st_mtime_ns for file in fleet.root.glob("clusters/**/*") if file.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files", "said"), CASES.values(), ids=CASES)
 def test_input_past_a_limit_is_refused_within_600_mib_and_10_cpu_seconds(fleet, files, said):
     for name, content in files.items():
@@ -162,6 +163,7 @@ def test_input_past_a_limit_is_refused_within_600_mib_and_10_cpu_seconds(fleet, 
     assert (stamps(fleet), fleet.commits()) == (before, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("piece", "said"),
     [("- []\n", ":1000000: there are more values"), ("---\na: 1\n", ": there are more YAML documents")],
@@ -173,6 +175,7 @@ def test_a_rendered_file_of_junk_is_refused_within_the_same_cap(fleet, piece, sa
     refused(fleet, "validate", f"junk.yaml{said} than the limit")
 
 
+@pytest.mark.slow
 def test_a_lock_of_150_000_nodes_is_written_and_read_back():
     nodes = {f"gpu-{number:06}": LockedNode("leaf", "nvl", shard=0) for number in range(150_000)}
     lock = Lock({"leaf": LockedGroup(0)}, nodes)
