@@ -91,6 +91,6 @@ def _propose(cluster: Cluster, checkout: Checkout, on_disk: Files, forget: Forge
     if lock is None:
         return _Pending("it has no lock yet, and `gitopsgen reconcile` makes the first")
     approved = topology_from(lock, cluster.paths)
-    if unanswered := [item.key for item in cluster.spec.questions if item.key not in approved.lock.facts]:
+    if unanswered := [item.key for item in cluster.spec.fact_queries if item.key not in approved.lock.facts]:
         return _Pending(f"`gitopsgen reconcile` must first ask the cluster for {', '.join(unanswered)}")
     return propose(cluster, checkout.work, approved, None, forget, on_disk)

@@ -9,34 +9,34 @@ from gitopsgen.discovery.inventories.slurm import read_partitions, require_parti
 from gitopsgen.discovery.inventories.slurmd_pods import slurm_names
 from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.errors import DiscoveryError
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.lock import Facts, Lock
 from gitopsgen.model.observation import Finding, Observation, Software
 from gitopsgen.model.spec.inventories import KubernetesInventory
 
 
 def with_facts(observed: Observation, context: Context, lock: Lock) -> Observation:
-    questions, options = context.cluster.spec.questions, context.cluster.spec.inventory
+    queries, options = context.cluster.spec.fact_queries, context.cluster.spec.inventory
     nodes = context.inventory.kube_nodes.values()
     facts: Facts = {}
     findings = list(observed.findings)
     by_slurm_name: dict[str, str] = {}
-    for question in questions:
-        if question.kind == "label":
-            facts[question.key] = {node.name: value for node in nodes if (value := node.labels.get(question.subject))}
-        elif question.kind == "nodeSelector":
-            facts[question.key] = tuple(node.name for node in nodes if node.matches(question.labels))
-        elif question.kind == "podSelector" and isinstance(options, KubernetesInventory):
-            facts[question.key] = names = slurm_names(question, options, context)
-            for known in (lock.values(question.key) or {}, names):
+    for query in queries:
+        if query.kind == "label":
+            facts[query.key] = {node.name: value for node in nodes if (value := node.labels.get(query.subject))}
+        elif query.kind == "nodeSelector":
+            facts[query.key] = tuple(node.name for node in nodes if node.matches(query.labels))
+        elif query.kind == "podSelector" and isinstance(options, KubernetesInventory):
+            facts[query.key] = names = slurm_names(query, options, context)
+            for known in (lock.values(query.key) or {}, names):
                 by_slurm_name |= {name: node for node, name in known.items()}
             if podless := tuple(node for node in sorted({*observed.paths, *observed.domains}) if node not in names):
-                message = f"no pod matches {question.key} here; a node keeps its last Slurm name, or is left out"
+                message = f"no pod matches {query.key} here; a node keeps its last Slurm name, or is left out"
                 findings.append(Finding("no-pod", message, podless))
     observed = replace(observed, facts=facts, findings=tuple(findings))
     if stack := context.cluster.spec.stack:
         observed = replace(observed, software=software_of(nodes, stack.gpu.node_selector))
-    asked = [question for question in questions if question.kind == "partition"]
+    asked = [query for query in queries if query.kind == "partition"]
     return _with_partitions(observed, asked, context, by_slurm_name) if asked else observed
 
 
@@ -51,20 +51,20 @@ def software_of(nodes: Iterable[Node], gpu_selector: Mapping[str, str]) -> dict[
 
 
 def _with_partitions(
-    observed: Observation, questions: list[Question], context: Context, by_slurm_name: Mapping[str, str]
+    observed: Observation, queries: list[FactQuery], context: Context, by_slurm_name: Mapping[str, str]
 ) -> Observation:
     partitions = context.inventory.partitions
     if partitions is None:
         try:
             partitions = read_partitions(context)
         except DiscoveryError as error:
-            raise DiscoveryError(*(f"{questions[0].key}: {problem}" for problem in error.problems)) from None
+            raise DiscoveryError(*(f"{queries[0].key}: {problem}" for problem in error.problems)) from None
     node_index = NodeIndex(Inventory(observed.listed), ())
 
     def ours(hosts: Iterable[str]) -> set[str]:
         return {node for host in hosts if (node := by_slurm_name.get(host) or node_index.only(host))}
 
-    require_partitions((question.subject for question in questions), partitions, context.cluster.where("outputs"))
-    facts = observed.facts | {question.key: tuple(sorted(ours(partitions[question.subject]))) for question in questions}
+    require_partitions((query.subject for query in queries), partitions, context.cluster.where("outputs"))
+    facts = observed.facts | {query.key: tuple(sorted(ours(partitions[query.subject]))) for query in queries}
     shown = ours({host for hosts in partitions.values() for host in hosts})
     return replace(observed, facts=facts, outside_slurm=frozenset(observed.listed) - shown)

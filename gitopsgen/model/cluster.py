@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml.handwritten import Document
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.inventories import AnyInventory, DiscoveredInventory
 from gitopsgen.model.spec.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
 from gitopsgen.model.spec.outputs import Outputs
@@ -86,16 +86,16 @@ class Spec(Options):
     runner: Text = Field("ubuntu-latest", description="The GitHub Actions runner label that reaches this cluster.")
 
     @property
-    def questions(self) -> list[Question]:
+    def fact_queries(self) -> list[FactQuery]:
         """What discovery must answer for the outputs."""
         asked = [
-            question
+            query
             for options in self.outputs.declared.values()
             if isinstance(options, SlurmFiles)
-            for question in options.questions
+            for query in options.fact_queries
         ]
         if (key := self.outputs.labels.accelerator_domain_source_label) and self.knows_nodes:
-            asked.append(Question("label", key))
+            asked.append(FactQuery("label", key))
         return list(dict.fromkeys(asked))
 
     @property
@@ -105,7 +105,7 @@ class Spec(Options):
 
     @model_validator(mode="after")
     def _selectors_need_nodes(self) -> Self:
-        kinds = {question.kind for question in self.questions} & {"nodeSelector", "podSelector"}
+        kinds = {query.kind for query in self.fact_queries} & {"nodeSelector", "podSelector"}
         if kinds and not self.knows_nodes:
             raise ValueError(f'a "{min(kinds)}" in outputs needs `inventory: {{source: kubernetes}}` to answer it')
         return self

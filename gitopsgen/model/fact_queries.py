@@ -27,7 +27,7 @@ class Requirement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class FactQuery:
     """
     | kind | subject | answer |
     |---|---|---|

@@ -1,12 +1,12 @@
 """Which nodes a Slurm topology has, and where each is in a tree. Settling and rendering must agree on both."""
 
-from gitopsgen.model.spec.outputs.slurm import SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import DeclaredTopology, SlurmFiles
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 
 
-def members(wanted: Wanted, topology: Topology) -> dict[str, Place]:
+def members(wanted: DeclaredTopology, topology: Topology) -> dict[str, Place]:
     """In natural order. One that is not placed is NOWHERE."""
-    chosen = set(topology.lock.members(wanted.question.key) or ()) if wanted.question else set(wanted.nodes) or None
+    chosen = set(topology.lock.members(wanted.query.key) or ()) if wanted.query else set(wanted.nodes) or None
     return {
         node: topology.places.get(node, NOWHERE)
         for node in topology.discovered

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple, Self
 
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL, LabelOptions
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import Topology
@@ -54,7 +54,7 @@ class RenderContext:
     def level_labels(self) -> dict[str, tuple[LevelLabel, ...]]:
         """For each placed node, in natural order."""
         source_key = self.label_options.accelerator_domain_source_label
-        carried = self.topology.lock.values(Question("label", source_key).key) if source_key else {}
+        carried = self.topology.lock.values(FactQuery("label", source_key).key) if source_key else {}
         labels: dict[str, tuple[LevelLabel, ...]] = {}
         shared: dict[object, tuple[LevelLabel, ...]] = {}
         for node, place in self.topology.places.items():

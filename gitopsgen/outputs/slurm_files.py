@@ -10,7 +10,7 @@ from gitopsgen.formats.names import NO_TOPOLOGY, natural
 from gitopsgen.formats.slurm_topology import SlurmTopology, Unit
 from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.slurm_members import members, switch_path
-from gitopsgen.model.spec.outputs.slurm import CONF_TOPOLOGY, SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import CONF_TOPOLOGY, DeclaredTopology, SlurmFiles
 from gitopsgen.model.topology import Place, Topology
 from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import Coverage, LeftOut
@@ -70,7 +70,7 @@ def coverage(options: SlurmFiles, context: RenderContext) -> Coverage:
 
 
 def _declared(
-    wanted: Wanted, layout: SlurmLayout | None, output: str, options: SlurmFiles, context: RenderContext
+    wanted: DeclaredTopology, layout: SlurmLayout | None, output: str, options: SlurmFiles, context: RenderContext
 ) -> SlurmTopology:
     topology, kind = context.topology, wanted.options.kind
     result = SlurmTopology(wanted.name, "", kind, wanted.is_default)

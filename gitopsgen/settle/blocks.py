@@ -14,7 +14,7 @@ from gitopsgen.formats.names import group_name, natural
 from gitopsgen.model.lock import Slot, SlurmLayout
 from gitopsgen.model.observation import SeenBlocks
 from gitopsgen.model.slurm_members import members
-from gitopsgen.model.spec.outputs.slurm import Wanted, block_sizes_problem
+from gitopsgen.model.spec.outputs.slurm import DeclaredTopology, block_sizes_problem
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.block_names import name_blocks
 
@@ -40,7 +40,7 @@ class _DraftSlot:
 
 
 def settle_blocks(
-    wanted: Wanted,
+    wanted: DeclaredTopology,
     topology: Topology,
     approved: Topology,
     old: SlurmLayout | None,
@@ -85,7 +85,7 @@ def settle_blocks(
     return SlurmLayout("block", sizes, tuple(named))
 
 
-def _racks(wanted: Wanted, topology: Topology) -> dict[Rack, list[str]]:
+def _racks(wanted: DeclaredTopology, topology: Topology) -> dict[Rack, list[str]]:
     """Near ones side by side: domains in the order of the fabric's tree, each with its sub-domains in that order."""
     racks: defaultdict[Rack, list[str]] = defaultdict(list)
     paths: defaultdict[Rack | str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -111,7 +111,7 @@ def _adopted(site: SeenBlocks, racks: dict[Rack, list[str]]) -> SlurmLayout | No
     return SlurmLayout("block", () if block_sizes_problem(site.sizes) else site.sizes, tuple(map(Slot, names)))
 
 
-def _elastic_racks(wanted: Wanted, approved: Topology) -> set[Rack]:
+def _elastic_racks(wanted: DeclaredTopology, approved: Topology) -> set[Rack]:
     nodes = approved.lock.nodes
     if not any(node.elastic for node in nodes.values()):
         return set()

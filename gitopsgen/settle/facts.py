@@ -10,30 +10,30 @@ from gitopsgen.settle.holds import Forget, Membership
 def settle_facts(
     cluster: Cluster, before: Lock, observed: Observation | None, membership: Membership, forget: Forget
 ) -> Facts:
-    nodes = sorted(membership.nodes, key=natural) if cluster.spec.questions else []
+    nodes = sorted(membership.nodes, key=natural) if cluster.spec.fact_queries else []
     may_keep = set() if forget.missing else set(nodes) - forget.nodes - membership.elastic
     facts: Facts = {}
-    for question in cluster.spec.questions:
-        old = before.facts.get(question.key)
-        new = observed.facts.get(question.key) if observed else None
+    for query in cluster.spec.fact_queries:
+        old = before.facts.get(query.key)
+        new = observed.facts.get(query.key) if observed else None
         if new is None and old is None:
             continue
         if new is None or observed is None:
             keep = set(nodes)
-        elif question.kind in ("label", "podSelector"):
+        elif query.kind in ("label", "podSelector"):
             # A pod restarts, and a clique label is absent until Fabric Manager is up; neither is a change.
             keep = may_keep
         else:
             # A dynamic node drops out of sinfo while its slurmd is away; it has not left its partition.
-            unseen = observed.outside_slurm if question.kind == "partition" else frozenset()
+            unseen = observed.outside_slurm if query.kind == "partition" else frozenset()
             keep = may_keep - (set(observed.listed) - unseen)
-        if question.kind == "podSelector":
+        if query.kind == "podSelector":
             # A name that has gone to another machine must not stand in Slurm's file twice.
             taken = set(_as_map(new).values())
             keep = keep - {node for node, name in _as_map(old).items() if name in taken}
         answers = {node: value for node, value in _as_map(old).items() if node in keep} | _as_map(new)
         ordered = {node: answers[node] for node in nodes if node in answers}
-        facts[question.key] = ordered if question.kind in ("label", "podSelector") else tuple(ordered)
+        facts[query.key] = ordered if query.kind in ("label", "podSelector") else tuple(ordered)
     return facts
 
 

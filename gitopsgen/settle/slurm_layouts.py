@@ -8,7 +8,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.observation import Finding, SeenBlocks
 from gitopsgen.model.slurm_members import members, switch_path
-from gitopsgen.model.spec.outputs.slurm import SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import DeclaredTopology, SlurmFiles
 from gitopsgen.model.topology import Topology
 from gitopsgen.settle.blocks import settle_blocks
 from gitopsgen.settle.holds import Forget
@@ -36,7 +36,7 @@ def settle_layouts(
             old, kind = approved.lock.slurm.get(key), wanted.options.kind
             places = members(wanted, topology)
             # A partition or a selector may have no nodes for a while. A typed list that has none is a mistake.
-            vacant = not places and wanted.question is not None and wanted.question.key in topology.lock.facts
+            vacant = not places and wanted.query is not None and wanted.query.key in topology.lock.facts
             if not places and not vacant and not elastic and kind != "flat":
                 raise InputError(f"{where}: no node of the cluster is in topology {wanted.name}. Correct or remove it.")
             if old and old.kind != kind and keeps_names:
@@ -79,7 +79,7 @@ def settle_layouts(
     return layouts, findings
 
 
-def _roots(wanted: Wanted, options: SlurmFiles, topology: Topology) -> tuple[str, ...]:
+def _roots(wanted: DeclaredTopology, options: SlurmFiles, topology: Topology) -> tuple[str, ...]:
     """A dynamic node's path creates every switch but its first."""
     paths = (switch_path(place, options) for place in set(members(wanted, topology).values()))
     return tuple(sorted({path[-1] if path else NO_TOPOLOGY for path in paths}, key=natural))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.templates import Templates
@@ -53,7 +53,7 @@ def test_the_twin_and_the_nfd_groups_show_the_source_label(fleet):
 def test_a_node_known_to_lack_the_source_label_gets_our_domain_labels(fleet):
     reconciled(fleet, {"nfd": {"acceleratorDomainSourceLabel": CLIQUE}})
     cluster = parse_cluster((fleet.root / "clusters/demo/cluster.yaml").read_text(), "demo")
-    lock = replace(fleet.topology().lock, facts={Question("label", CLIQUE).key: {"n1": "uuid.7"}})
+    lock = replace(fleet.topology().lock, facts={FactQuery("label", CLIQUE).key: {"n1": "uuid.7"}})
     context = RenderContext(cluster, Topology.from_lock(lock), Templates({}))
     assert (context.labels("n1"), context.labels("n2")) == (TIERS, TIERS | DOMAINS)
     assert context.level_labels["n1"][-1].value == "uuid.7"

@@ -236,7 +236,7 @@ def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
         nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in marks.get(node_object_name(node), {})}
     if not isinstance(options, SlinkyOutput):
         return nodes
-    pods = [lock.values(question.key) or {} for question in options.questions if question.kind == "podSelector"]
+    pods = [lock.values(query.key) or {} for query in options.fact_queries if query.kind == "podSelector"]
     hosts = set(map(node_object_name, nodes))
     short = {host.partition(".")[0] for host in hosts}
     return nodes | hosts | short | {names[node] for names in pods for node in nodes & names.keys()}

@@ -6,20 +6,20 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import is_host_name
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.inventories import KubernetesInventory
 
 _NAME_LABEL = "slurm.node.name"
 _SCALING_LABEL = "nodeset.slinky.slurm.net/scaling-mode"
 
 
-def slurm_names(question: Question, options: KubernetesInventory, context: Context) -> dict[str, str]:
+def slurm_names(query: FactQuery, options: KubernetesInventory, context: Context) -> dict[str, str]:
     """A pod need not be ready: one that restarts has the same name on the same machine."""
     pods = [
         pod
-        for pod in _list_pods(question, options, context)
-        if pod.namespace in (None, question.subject) and pod.matches(question.labels)
-        if all(requirement.is_met_by(pod.labels) for requirement in question.requirements)
+        for pod in _list_pods(query, options, context)
+        if pod.namespace in (None, query.subject) and pod.matches(query.labels)
+        if all(requirement.is_met_by(pod.labels) for requirement in query.requirements)
         if pod.node in context.inventory.kube_nodes and not pod.deleted and pod.phase not in ("Succeeded", "Failed")
     ]
     # Of the NodeSets that the output declares, it refuses the unpinned ones itself.
@@ -27,7 +27,7 @@ def slurm_names(question: Question, options: KubernetesInventory, context: Conte
     declared_pinned = slinky and any(node_set.pin_to_node for node_set in slinky.node_sets.values())
     if not (options.pods_are_pinned or declared_pinned) and (moving := [pod.name for pod in pods if _may_move(pod)]):
         raise DiscoveryError(
-            f"{question.key}: the pods {hostlist.brief(moving)} are of a StatefulSet NodeSet, whose Slurm names move "
+            f"{query.key}: the pods {hostlist.brief(moving)} are of a StatefulSet NodeSet, whose Slurm names move "
             'between machines, so a file of node names would go wrong. Use "useDynamicNodes", or scaling mode '
             'DaemonSet. If the NodeSet has pinToNode, set "podsArePinned: true" in the inventory.'
         )
@@ -36,25 +36,25 @@ def slurm_names(question: Question, options: KubernetesInventory, context: Conte
     for pod in sorted(pods, key=lambda pod: pod.name):
         node, name = str(pod.node), _slurm_name(pod)
         if not is_host_name(name):
-            raise DiscoveryError(f'{question.key}: pod {pod.name} has the Slurm name "{name}", which is no host name')
+            raise DiscoveryError(f'{query.key}: pod {pod.name} has the Slurm name "{name}", which is no host name')
         if names.setdefault(node, name) != name:
-            raise DiscoveryError(f"{question.key}: {node} runs both {names[node]} and {name}. Narrow the selector.")
+            raise DiscoveryError(f"{query.key}: {node} runs both {names[node]} and {name}. Narrow the selector.")
         if homes.setdefault(name, node) != node:
-            raise DiscoveryError(f"{question.key}: {name} runs on both {homes[name]} and {node}. Narrow the selector.")
+            raise DiscoveryError(f"{query.key}: {name} runs on both {homes[name]} and {node}. Narrow the selector.")
     return names
 
 
-def _list_pods(question: Question, options: KubernetesInventory, context: Context) -> list[Pod]:
+def _list_pods(query: FactQuery, options: KubernetesInventory, context: Context) -> list[Pod]:
     if options.pods_file:
         replies = map(context.read, options.pods_file)
         return [pod for reply in replies for pod in parse_saved(Pod, reply.text, reply.name)]
     if options.file:
         raise DiscoveryError(
             f"{context.cluster.where('inventory', 'file')}: the Nodes are saved, so a podSelector needs saved pods "
-            f'too. Name the output of `kubectl get pods -n {question.subject} -o json` in "podsFile".'
+            f'too. Name the output of `kubectl get pods -n {query.subject} -o json` in "podsFile".'
         )
     api = KubeApi(options, context.folder)
-    return parse_items(Pod, api.items("pods", question.subject, question.labels), api.server)
+    return parse_items(Pod, api.items("pods", query.subject, query.labels), api.server)
 
 
 def _slurm_name(pod: Pod) -> str:

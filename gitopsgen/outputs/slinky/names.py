@@ -18,7 +18,7 @@ def under_slurm_names(
     found: list[SlurmTopology], options: SlinkyOutput, values: Mapping[str, Any], context: RenderContext
 ) -> list[SlurmTopology]:
     namings = {name: naming(node_set) for name, node_set in node_sets(values).items()}
-    questions = {wanted.name: options.names_question(wanted) for wanted in options.wanted}
+    queries = {wanted.name: options.names_query(wanted) for wanted in options.wanted}
     where = context.cluster.where("outputs", "slinky")
     renamed = []
     for topology in found:
@@ -29,12 +29,12 @@ def under_slurm_names(
                 f"{moving} ({moving}-0, ...) move between machines, so a file that lists them goes wrong. Make it a "
                 f"DaemonSet, set `pinToNode` or `hostNetwork`, or {_GO_DYNAMIC}."
             )
-        if question := questions.get(topology.name):
-            answer = context.topology.lock.values(question.key) or {}
+        if query := queries.get(topology.name):
+            answer = context.topology.lock.values(query.key) or {}
             names = {node: answer[node] for node in nodes if node in answer}
             if nodes and not names and not context.cluster.spec.inventory.elastic.declared:
                 raise InputError(
-                    f"{where}: no node of topology {topology.name} runs a pod that matches {question.key}. Correct "
+                    f"{where}: no node of topology {topology.name} runs a pod that matches {query.key}. Correct "
                     "`namespace` and `podSelector`. Before any pod runs, install with `plugin: topology/flat`."
                 )
         else:

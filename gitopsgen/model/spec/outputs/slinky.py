@@ -5,10 +5,10 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from gitopsgen.formats.slinky_values import TOPOLOGY_FILES, section
-from gitopsgen.model.fact_queries import Operator, Question, Requirement
+from gitopsgen.model.fact_queries import FactQuery, Operator, Requirement
 from gitopsgen.model.spec.options import DnsLabel, GroupName, LabelKey, Labels, LabelValue, ObjectName, Options
 from gitopsgen.model.spec.outputs.slinky_chart import Chart
-from gitopsgen.model.spec.outputs.slurm import PartitionTopology, SlurmFiles, Wanted
+from gitopsgen.model.spec.outputs.slurm import DeclaredTopology, PartitionTopology, SlurmFiles
 
 OLDEST_SLURM = "25.11"
 
@@ -107,23 +107,25 @@ class SlinkyOutput(Chart, SlurmFiles):
         return not self.config_update_mode and (not self.dynamic or self.pod_selector is not None)
 
     @property
-    def wanted(self) -> list[Wanted]:
-        pods = {name: self._ask(item.pod_selector) for name, item in self.topologies.items() if item.kind != "flat"}
-        return [wanted._replace(question=pods.get(wanted.name) or wanted.question) for wanted in super().wanted]
+    def wanted(self) -> list[DeclaredTopology]:
+        pods = {
+            name: self._pod_query(item.pod_selector) for name, item in self.topologies.items() if item.kind != "flat"
+        }
+        return [wanted._replace(query=pods.get(wanted.name) or wanted.query) for wanted in super().wanted]
 
     @property
-    def questions(self) -> list[Question]:
-        return [*super().questions, *filter(None, map(self.names_question, self.wanted))]
+    def fact_queries(self) -> list[FactQuery]:
+        return [*super().fact_queries, *filter(None, map(self.names_query, self.wanted))]
 
-    def names_question(self, wanted: Wanted) -> Question | None:
-        """The question that gives the Slurm names of a topology's nodes."""
+    def names_query(self, wanted: DeclaredTopology) -> FactQuery | None:
+        """The query that gives the Slurm names of a topology's nodes."""
         if not self.lists_nodes or wanted.options.kind == "flat":
             return None
-        has_own = wanted.question and wanted.question.kind == "podSelector"
-        return wanted.question if has_own else self._ask(self.pod_selector)
+        has_own = wanted.query and wanted.query.kind == "podSelector"
+        return wanted.query if has_own else self._pod_query(self.pod_selector)
 
-    def _ask(self, selector: PodSelector | None) -> Question | None:
+    def _pod_query(self, selector: PodSelector | None) -> FactQuery | None:
         if selector is None:
             return None
         requirements = tuple(Requirement(item.key, item.operator, item.values) for item in selector.match_expressions)
-        return Question("podSelector", self.namespace, selector.match_labels, requirements)
+        return FactQuery("podSelector", self.namespace, selector.match_labels, requirements)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
-from gitopsgen.model.fact_queries import Question
+from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.options import (
     GroupName,
     Hosts,
@@ -85,22 +85,22 @@ class PartitionTopology(PluginOptions):
         return self
 
     @property
-    def question(self) -> Question | None:
+    def query(self) -> FactQuery | None:
         if self.kind == "flat":
             return None
         if self.partition:
-            return Question("partition", self.partition)
-        return Question("nodeSelector", labels=self.node_selector) if self.node_selector else None
+            return FactQuery("partition", self.partition)
+        return FactQuery("nodeSelector", labels=self.node_selector) if self.node_selector else None
 
 
-class Wanted(NamedTuple):
+class DeclaredTopology(NamedTuple):
     """A topology that an output asks for, however the declaration wrote it."""
 
     name: str
     options: PluginOptions
     is_default: bool = True
     nodes: tuple[str, ...] = ()
-    question: Question | None = None
+    query: FactQuery | None = None
     location: tuple[str, ...] = ()
     """Where it stands within the output's options."""
 
@@ -136,16 +136,16 @@ class SlurmFiles(PluginOptions):
         return self
 
     @property
-    def wanted(self) -> list[Wanted]:
+    def wanted(self) -> list[DeclaredTopology]:
         alone = len(self.topologies) == 1
         return [
-            Wanted(name, item, item.cluster_default or alone, item.nodes, item.question, ("topologies", name))
+            DeclaredTopology(name, item, item.cluster_default or alone, item.nodes, item.query, ("topologies", name))
             for name, item in self.topologies.items()
-        ] or [Wanted(CONF_TOPOLOGY, self)]
+        ] or [DeclaredTopology(CONF_TOPOLOGY, self)]
 
     @property
-    def questions(self) -> list[Question]:
-        return [wanted.question for wanted in self.wanted if wanted.question]
+    def fact_queries(self) -> list[FactQuery]:
+        return [wanted.query for wanted in self.wanted if wanted.query]
 
     @property
     def dynamic(self) -> bool:

@@ -1,6 +1,6 @@
 """The labels under which each platform publishes its topology."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_DOMAIN_LABEL
@@ -8,8 +8,7 @@ from gitopsgen.model.spec.outputs.labels import DOMAIN_LABEL, FABRIC_LABEL, SUB_
 CLIQUE_LABEL = "nvidia.com/gpu.clique"
 
 
-@dataclass(frozen=True)
-class LabelKeys:
+class LabelKeys(NamedTuple):
     tiers: tuple[str, ...] = ()
     """Closest first."""
     domain: str | None = None

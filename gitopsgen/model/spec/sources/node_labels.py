@@ -1,6 +1,5 @@
 """The options of the `nodeLabels` source."""
 
-from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -47,7 +46,7 @@ class NodeLabelsSource(SourceOptions):
         tiers = LabelKeys(self.tiers, none=preset.none) if self.tiers or "tiers" in self.ignore else preset
         domain = self.domain or (None if "domain" in self.ignore else preset.domain)
         sub_domain = self.sub_domain or (preset.sub_domain if domain and "subDomain" not in self.ignore else None)
-        return replace(tiers, domain=domain, sub_domain=sub_domain)
+        return tiers._replace(domain=domain, sub_domain=sub_domain)
 
     @model_validator(mode="after")
     def _reads_something(self) -> Self:
