@@ -40,6 +40,10 @@ class GuardError(GitopsgenError):
     status = 4
 
 
+class InternalError(GitopsgenError):
+    """A bug in gitopsgen. `__cause__` is the exception that nothing expected."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The tail of a message about an unknown word: the nearest known one, or else a few of them."""
     by_lower = {name.lower(): name for name in known}

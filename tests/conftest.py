@@ -8,6 +8,7 @@ import socket
 import pytest
 from hypothesis import settings
 
+from gitopsgen.errors import InternalError
 from tests.support.fleet import Fleet
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -55,6 +56,17 @@ def _loopback_only(monkeypatch):
 
     monkeypatch.setattr(socket.socket, "connect", guarded_connect)
     monkeypatch.setattr(socket, "getaddrinfo", guarded_resolve)
+
+
+def _fail(error, message):
+    raise AssertionError(message)
+
+
+@pytest.fixture(autouse=True)
+def _no_bug_passes_for_a_refusal(request, monkeypatch):
+    """gitopsgen reports an unexpected exception with status 1, which a test of bad input would accept."""
+    if not request.node.get_closest_marker("bug"):
+        monkeypatch.setattr(InternalError, "__init__", _fail)
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+from gitopsgen.cli import verbose
 from gitopsgen.cli.report import complain
-from gitopsgen.errors import GitopsgenError
+from gitopsgen.logs import as_failure
 
 COMMANDS = (
     "reconcile",
@@ -30,20 +31,26 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}_command").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}_command").command
+        if verbose.OPTION not in command.params:
+            command.params.append(verbose.OPTION)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except GitopsgenError as error:
-            complain(error)
-            ctx.exit(error.status)
-        except MemoryError:
-            complain(GitopsgenError("out of memory. Give the run more, or take fewer clusters at once with --cluster."))
-            ctx.exit(1)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            complain(failure := as_failure(error))
+            ctx.exit(failure.status)
 
 
-@click.group("gitopsgen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "gitopsgen", cls=_Commands, params=[verbose.OPTION], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="gitopsgen")
 def main() -> None:
     """Keep the network topology of GPU clusters in Git.

@@ -18,10 +18,10 @@ from gitopsgen.cli.report import emit
 def command(
     tool: str, file: Path, name: str | None, repo_url: str | None, gitopsgen_url: str | None, repo: Path | None
 ) -> None:
-    """Declare a cluster from Topograph's Helm values or request payload.
+    """Declare a cluster from Topograph's settings.
 
-    Settings with no counterpart are listed, here and in the declaration. Credentials are never copied.
-    In a new fleet it also writes what `init` writes.
+    FILE has Topograph's Helm values or a request payload. Settings with no counterpart are listed, here and in the
+    declaration. Credentials are never copied. In a new fleet it also writes what `init` writes.
     """
     from gitopsgen.commands.topograph import import_cluster
 

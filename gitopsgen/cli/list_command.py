@@ -21,7 +21,8 @@ def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_sin
     from gitopsgen.commands.changed_clusters import touched_clusters
     from gitopsgen.commands.list_clusters import summary
     from gitopsgen.declaration import cluster_names, select_clusters
-    from gitopsgen.reconcile import Outcome, for_each_cluster
+    from gitopsgen.reconcile.fleet import for_each_cluster
+    from gitopsgen.reconcile.run import Outcome
 
     checkout = options.open_checkout(repo)
     summaries = []
@@ -39,7 +40,7 @@ def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_sin
         touched = touched_clusters(checkout, changed_since)
         names = [name for name in names if name in touched.present]
         gone["deleted"] = [] if clusters else touched.deleted
-    outcomes = for_each_cluster(checkout, names, note) if names else []
+    outcomes = for_each_cluster(checkout.work, names, note) if names else []
     if form == "json":
         failed = [{"name": item.cluster, "errors": item.error.problems} for item in outcomes if item.error]
         print_json({"clusters": summaries, "failed": failed, **gone})

@@ -1,4 +1,4 @@
-"""Options that several verbs take."""
+"""Options that several commands take."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,7 @@ from gitopsgen.formats import hostlist
 if TYPE_CHECKING:
     from gitopsgen.publish.checkout import Checkout
 
-Verb = TypeVar("Verb", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 repo_option = click.option(
     "--repo",
@@ -30,16 +30,16 @@ retired_option = click.option(
 )
 
 
-def format_option(*formats: str) -> Callable[[Verb], Verb]:
+def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option("--format", "form", type=click.Choice(formats), default=formats[0], show_default=True)
 
 
-def forget_options(verb: Verb) -> Verb:
+def forget_options(command: Command) -> Command:
     nodes = click.option(
         "--forget", multiple=True, type=hostlist_text, metavar="NODES", help="Stop holding these nodes (a hostlist)."
     )
     missing = click.option("--forget-missing", is_flag=True, help="Stop holding every node that is not seen now.")
-    return nodes(missing(verb))
+    return nodes(missing(command))
 
 
 def hostlist_text(text: str) -> str:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -5,7 +6,6 @@ import click
 from gitopsgen.cli import options
 from gitopsgen.cli.progress import progress
 from gitopsgen.cli.report import finish, report
-from gitopsgen.formats import hostlist
 
 
 @click.command("plan")
@@ -27,13 +27,12 @@ def command(
     exit_code: bool,
 ) -> None:
     """Show what reconcile would commit, and write nothing."""
-    from gitopsgen.reconcile import Run, plan_fleet
-    from gitopsgen.settle import Forget
+    from gitopsgen.reconcile.local import plan_fleet
+    from gitopsgen.reconcile.run import Run
 
     checkout = options.open_checkout(repo)
-    nodes = frozenset(node for text in forget for node in hostlist.expand(text))
-    forgotten = Forget(nodes, forget_missing, retired=drop_retired)
+    run = Run.asked(clusters, allow_large_change, forget, forget_missing, drop_retired)
     with progress() as show:
-        outcomes = plan_fleet(checkout, Run(clusters, allow_large_change, forgotten, progress=show))
+        outcomes = plan_fleet(checkout, replace(run, progress=show))
     report(outcomes, form)
     finish(outcomes, differences_count=exit_code)

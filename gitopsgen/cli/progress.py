@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
+from gitopsgen.cli.verbose import is_verbose
 from gitopsgen.formats.text import one_line
 
 QUIET_SECONDS = 2.0
@@ -21,6 +22,7 @@ def progress() -> Iterator[Show]:
     stages: dict[str, str] = {}
     shows: list[Show] = []
     lock = threading.Lock()
+    is_live = sys.stderr.isatty() and not is_verbose()
 
     def update(cluster: str, stage: str) -> None:
         with lock:
@@ -30,7 +32,7 @@ def progress() -> Iterator[Show]:
 
     def reveal() -> None:
         with lock:
-            shows.append(show := display.enter_context(_live()) if sys.stderr.isatty() else _plain)
+            shows.append(show := display.enter_context(_live()) if is_live else _plain)
             for cluster, stage in stages.items():
                 if stage != _DONE:
                     show(cluster, stage)

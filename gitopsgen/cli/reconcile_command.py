@@ -12,12 +12,11 @@ from gitopsgen.cli import options
 from gitopsgen.cli.progress import progress
 from gitopsgen.cli.report import complain, finish, report
 from gitopsgen.errors import GitopsgenError, PublishError
-from gitopsgen.formats import hostlist
 
 if TYPE_CHECKING:
     from gitopsgen.publish.checkout import Checkout
-    from gitopsgen.reconcile import Outcome, Run
     from gitopsgen.reconcile.remote import Remote
+    from gitopsgen.reconcile.run import Outcome, Run
 
 _ONE_OFF = ("--forget", "--forget-missing", "--allow-large-change", "--drop-retired")
 _NEEDS = {
@@ -76,12 +75,10 @@ def command(
     """Discover each cluster, and commit what changed."""
     _check_flags(click.get_current_context())
 
-    from gitopsgen.reconcile import Run
     from gitopsgen.reconcile.remote import Remote
-    from gitopsgen.settle import Forget
+    from gitopsgen.reconcile.run import Run
 
-    nodes = frozenset(node for text in forget for node in hostlist.expand(text))
-    run = Run(clusters, allow_large_change, Forget(nodes, forget_missing, retired=drop_retired))
+    run = Run.asked(clusters, allow_large_change, forget, forget_missing, drop_retired)
     # A workflow passes an input that nobody filled in as an empty string.
     remote = Remote(**{key: value for key, value in where.items() if value}) if push or pull_request else None
     once = _Round(repo, _publisher(remote, push), form, summary_file, metrics_file)
@@ -110,7 +107,7 @@ def _check_flags(context: click.Context) -> None:
 
 def _publisher(remote: "Remote | None", push: bool) -> _Publish:
     if remote is None:
-        from gitopsgen.reconcile import commit_fleet
+        from gitopsgen.reconcile.local import commit_fleet
 
         return commit_fleet
 

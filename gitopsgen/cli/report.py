@@ -15,7 +15,7 @@ from gitopsgen.formats.markdown import code, fenced, size
 from gitopsgen.formats.text import counted, one_line
 
 if TYPE_CHECKING:
-    from gitopsgen.reconcile import Outcome
+    from gitopsgen.reconcile.run import Outcome
 
 JSON_FORMAT_VERSION = 1
 DIFFERENCES = 3

@@ -9,43 +9,45 @@ from datetime import UTC, datetime
 import click
 
 from gitopsgen.cli.report import complain
-from gitopsgen.errors import GitopsgenError
 from gitopsgen.formats.text import one_line
+from gitopsgen.logs import as_failure
 from gitopsgen.publish.checkout import Checkout
-from gitopsgen.reconcile import Run
 from gitopsgen.reconcile.remote import Remote
-from gitopsgen.reconcile.watch import Bell, NodeWatches, watch
+from gitopsgen.reconcile.run import Run
+from gitopsgen.reconcile.watch import NodeWatches, Wakeups, watch
 
 
 def keep_reconciling(
     once: Callable[[Run], object], checkout: Checkout, remote: Remote | None, run: Run, interval: float
 ) -> None:
-    bell, stages = Bell(), dict[str, str]()
+    wakeups, stages = Wakeups(), dict[str, str]()
 
     def one_round(changed: tuple[str, ...]) -> None:
         why = f"Nodes came or went in {', '.join(changed)}" if changed else "Scheduled round"
         _say(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} {why}")
         try:
             once(replace(run, clusters=changed or run.clusters, progress=stages.__setitem__))
-        except GitopsgenError as error:
-            complain(error)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            complain(as_failure(error))
         finally:
             stages.clear()
 
     def on_signal(*_: object) -> None:
         busy = set(stages.values()) - {"done"}
-        if bell.stopped and busy == {"discovering"}:
+        if wakeups.stopped and busy == {"discovering"}:
             raise KeyboardInterrupt
-        if busy and not bell.stopped:
+        if busy and not wakeups.stopped:
             # The signal may have come in the middle of a write to the same stream.
             with suppress(RuntimeError):
                 _say("Stopping after this round. A second signal abandons a scan, but never a commit.")
-        bell.stop()
+        wakeups.stop()
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, on_signal))
-        watch(one_round, NodeWatches(checkout, remote, run.clusters, bell, _say), interval, bell)
+        watch(one_round, NodeWatches(checkout, remote, run.clusters, wakeups, _say), interval, wakeups)
     _say("Stopped.")
 
 

@@ -13,8 +13,11 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding, Observation
 from gitopsgen.model.spec.inventories import ListInventory
 from gitopsgen.model.spec.sources.slurm import SlurmSource
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, generated_files
-from gitopsgen.reconcile import Outcome, for_each_cluster, propose, topology_from
+from gitopsgen.reconcile.fleet import for_each_cluster
+from gitopsgen.reconcile.pipeline import plan_cluster
+from gitopsgen.reconcile.run import Outcome
 from gitopsgen.settle import Forget
 
 
@@ -29,13 +32,13 @@ def adopt(checkout: Checkout, name: str, file: Path, *, replace_lock: bool) -> l
         observed = _read_site(cluster, file)
         on_disk = generated_files(checkout.work, paths)
         old = topology_from(on_disk.get(paths.lock), paths)
-        proposal = propose(cluster, checkout.work, old, observed, Forget(missing=True, names=True), on_disk)
+        proposal = plan_cluster(cluster, checkout.work, old, observed, Forget(missing=True, names=True), on_disk)
         checkout.write(paths, proposal.files)
         note = f"`gitopsgen plan --cluster {name}` now lists where the fabric disagrees with {file}"
         return Outcome(name, replace(proposal.plan, large=None), notes=(note,))
 
     with checkout.work.exclusively():
-        return for_each_cluster(checkout, [name], adopt_one)
+        return for_each_cluster(checkout.work, [name], adopt_one)
 
 
 def _read_site(cluster: Cluster, file: Path) -> Observation:

@@ -13,7 +13,8 @@ from gitopsgen.model.cluster import CLUSTERS, Layout
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git.repository import Repository
-from gitopsgen.reconcile import Outcome, reconcile
+from gitopsgen.reconcile import reconcile
+from gitopsgen.reconcile.run import Outcome
 
 _POD, _RACKS = Layout("ib-pod"), Layout("gb200-racks")
 _PULLED = "gpu-007 mlx5_2"

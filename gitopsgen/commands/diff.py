@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from gitopsgen.declaration import cluster_names, load_cluster
-from gitopsgen.errors import GitopsgenError, InputError, suggestion
+from gitopsgen.errors import InputError, suggestion
 from gitopsgen.model.cluster import Guards, Layout
 from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.plan.changes import Plan, compare, compare_files
 from gitopsgen.plan.guards import why_large
+from gitopsgen.publish.approved import read_lock, topology_from
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git.repository import Repository, Revision
-from gitopsgen.reconcile import Outcome, topology_from
+from gitopsgen.reconcile.fleet import attempt
+from gitopsgen.reconcile.run import Outcome
 
 _SHALLOW = "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
 
@@ -35,12 +37,8 @@ class _Side:
 
     @cached_property
     def topology(self) -> Topology:
-        if self.files and self.paths.lock not in self.files:
-            raise InputError(
-                f"{self.paths.lock}: commit {str(self.revision.commit)[:10]} has rendered files but no lock. "
-                f"Restore it from the last commit that `git log -- {self.paths.lock}` shows to have it."
-            )
-        return topology_from(self.revision.read(self.paths.lock), self.paths)
+        lock = read_lock(self.revision, self.paths, f"in commit {str(self.revision.commit)[:10]}")
+        return topology_from(lock, self.paths)
 
     @cached_property
     def places(self) -> set[object]:
@@ -61,22 +59,18 @@ def diff_fleet(checkout: Checkout, base: str, head: str | None = None, clusters:
     if unknown := sorted(wanted - known):
         raise InputError(*(f'neither revision has a cluster "{name}"{suggestion(name, known)}' for name in unknown))
     former = _former_names(old, new)
-    outcomes = []
-    for name in sorted(known - set(former.values())):
+
+    def diff_one(name: str) -> Outcome:
         was = former.get(name, name)
-        if wanted and not wanted & {name, was}:
-            continue
-        try:
-            plan, notes = _compared(old.get(was, _Side(before, was)), new.get(name, _Side(after, name)))
-        except GitopsgenError as error:
-            outcomes.append(Outcome(name, error=error))
-            continue
+        plan, notes = _compared(old.get(was, _Side(before, was)), new.get(name, _Side(after, name)))
         if name in former:
             plan = replace(plan, fate="renamed", former_name=was)
         elif name not in old or name not in new:
             plan = replace(plan, fate="added" if name in new else "removed")
-        outcomes.append(Outcome(name, plan, notes=notes))
-    return outcomes
+        return Outcome(name, plan, notes=notes)
+
+    names = [name for name in sorted(known - set(former.values())) if not wanted or wanted & {name, former.get(name)}]
+    return [attempt(name, partial(diff_one, name)) for name in names]
 
 
 def _revisions(repository: Repository, base: str, head: str | None) -> tuple[Revision, Revision]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout
-from gitopsgen.reconcile import topology_from
 
 
 def summary(cluster: Cluster, checkout: Checkout) -> dict[str, Any]:

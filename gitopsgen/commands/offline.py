@@ -8,8 +8,11 @@ from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.model.tree import UNREADABLE, Files
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, changes_between, fleet_recipes, generated_files
-from gitopsgen.reconcile import Outcome, Proposal, for_each_cluster, guarded, propose, topology_from
+from gitopsgen.reconcile.fleet import for_each_cluster, guarded
+from gitopsgen.reconcile.pipeline import plan_cluster
+from gitopsgen.reconcile.run import Outcome, Proposal
 from gitopsgen.settle import Forget
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import broken_by
@@ -43,7 +46,7 @@ def render_fleet(
         return outcome
 
     with checkout.work.exclusively():
-        return for_each_cluster(checkout, clusters, render_one)
+        return for_each_cluster(checkout.work, clusters, render_one)
 
 
 def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]:
@@ -68,7 +71,7 @@ def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]
         notes = (finding.message for finding in proposal.plan.findings if finding.kind in _NOTED)
         return Outcome(cluster.name, notes=tuple(notes))
 
-    return for_each_cluster(checkout, clusters, validate_one)
+    return for_each_cluster(checkout.work, clusters, validate_one)
 
 
 def _on_disk(checkout: Checkout, paths: Layout) -> Files:
@@ -93,4 +96,4 @@ def _propose(cluster: Cluster, checkout: Checkout, on_disk: Files, forget: Forge
     approved = topology_from(lock, cluster.paths)
     if unanswered := [item.key for item in cluster.spec.fact_queries if item.key not in approved.lock.facts]:
         return _Pending(f"`gitopsgen reconcile` must first ask the cluster for {', '.join(unanswered)}")
-    return propose(cluster, checkout.work, approved, None, forget, on_disk)
+    return plan_cluster(cluster, checkout.work, approved, None, forget, on_disk)

@@ -13,8 +13,8 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.stack import StackComponent
 from gitopsgen.model.topology import Topology
 from gitopsgen.plan.topology_view import node_json, topology_json
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, fleet_recipes
-from gitopsgen.reconcile import topology_from
 from gitopsgen.stack import resolve_stack
 
 _STEP = re.compile(r"""\.?\[(?:"([^"]*)"|'([^']*)'|([^\]"']+))\]|\.(?:"([^"]*)"|([^.\["]+))""")

@@ -10,9 +10,9 @@ from gitopsgen.model.cluster import Cluster, Layout
 from gitopsgen.model.topology import Settlement, Topology
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.map_view import SIGNS, lay_out
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, fleet_templates
 from gitopsgen.publish.git.repository import Revision
-from gitopsgen.reconcile import topology_from
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from gitopsgen.discovery.join import NodeIndex, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import counted
+from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
@@ -25,6 +26,7 @@ from gitopsgen.model.topology import Topology
 _log = logging.getLogger(__name__)
 
 
+@stage("discover")
 def discover(cluster: Cluster, root: Path, approved: Topology) -> Observation:
     """`approved` only breaks ties and spells names; it never stands in for an answer."""
     context = Context(cluster, root / cluster.paths.folder, cluster.paths.folder)

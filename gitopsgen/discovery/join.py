@@ -1,5 +1,6 @@
 """Joins a source's hosts to the inventory's nodes."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -15,6 +16,7 @@ from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
 
+_log = logging.getLogger(__name__)
 _ADDRESS = re.compile(r"[0-9.]+")
 
 
@@ -70,6 +72,8 @@ def join(answer: Answer, options: SourceOptions, node_index: NodeIndex, approved
             message = f"both {claims[node]} and {host} match this node, in different places; {claims[node]} counts"
             findings.append(Finding("ambiguous", message, (node,)))
         claims.setdefault(node, host)
+        if place := next(filter(None, seen.path), seen.domain):
+            _log.debug("node %s is in %s: the source %s says so", node, place, options.source)
     dissolved = set[str]()
     if answer.cabling:
         choice = options if isinstance(options, CableOptions) else CableOptions(source=options.source)

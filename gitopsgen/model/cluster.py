@@ -172,6 +172,10 @@ class Layout:
     def rendered(self) -> str:
         return f"{self.folder}/rendered"
 
+    def generated(self, lock: str, rendered: dict[str, str]) -> dict[str, str]:
+        """The lock comes first, so that it is written first."""
+        return {self.lock: lock} | {f"{self.rendered}/{path}": text for path, text in rendered.items()}
+
 
 @dataclass(frozen=True)
 class Cluster:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic.alias_generators import to_snake
 
 from gitopsgen.errors import InputError
+from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.stack import Stack
@@ -25,6 +26,7 @@ class Rendered(NamedTuple):
     findings: tuple[Finding, ...]
 
 
+@stage("render")
 def render(
     cluster: Cluster, topology: Topology, fleet_templates: Mapping[str, str], stack: Stack | None = None
 ) -> Rendered:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from gitopsgen.logs import stage
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.topology import NOWHERE, Group, Place, Settlement, Topology
 from gitopsgen.model.tree import Files
@@ -87,6 +88,7 @@ class Plan:
         return tuple(node for change in self.changes if change.kind == kind for node in change.nodes)
 
 
+@stage("compare")
 def compare(cluster: str, before: Topology, settled: Settlement, old_files: Files, new_files: Files) -> Plan:
     after = settled.topology
     renames = _renames(before, after)

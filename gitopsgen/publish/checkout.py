@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.model.cluster import CLUSTERS, Layout
-from gitopsgen.model.lock_file import MAX_LOCK_BYTES, unusable
 from gitopsgen.model.tree import UNREADABLE, Files, Tree
+from gitopsgen.publish import approved
 from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.publish.work_tree import WorkTree
 
@@ -15,19 +15,9 @@ RECIPES = "recipes"
 _UNCOMMITTED = "is not committed as it stands. Commit it too, so that others can render the same files."
 
 
-def _lock_text(tree: Tree, paths: Layout) -> str | None:
-    if isinstance(tree, Revision):
-        # A committed lock that is too large must not block the commit that repairs it.
-        return tree.read(paths.lock)
-    try:
-        return tree.read(paths.lock, MAX_LOCK_BYTES)
-    except InputError as error:
-        raise unusable(paths.lock, *error.problems) from None
-
-
 def generated_files(tree: Tree, paths: Layout) -> dict[str, str]:
     """The lock and everything under rendered/: all that gitopsgen owns of a cluster."""
-    lock = _lock_text(tree, paths)
+    lock = approved.lock_text(tree, paths)
     return ({} if lock is None else {paths.lock: lock}) | tree.read_folder(paths.rendered)
 
 
@@ -72,15 +62,7 @@ class Checkout:
 
     def read_lock(self, paths: Layout) -> str | None:
         """None only for a cluster that never had one."""
-        text = _lock_text(self.work, paths)
-        if text is None and (self.work.read_folder(paths.rendered) or self.head().read(paths.lock) is not None):
-            raise InputError(
-                f"{paths.lock}: the lock is missing, and it cannot be made again: it holds the approved names and "
-                f"places. Restore it: `git checkout HEAD -- {paths.lock}`, or from the last commit that "
-                f"`git log -- {paths.lock}` shows to have it. To start afresh instead, also delete {paths.rendered} "
-                "and commit that."
-            )
-        return text
+        return approved.read_lock(self.work, paths, head=self.head())
 
     def write(self, paths: Layout, files: Files) -> None:
         self.work.write(changes_between(generated_files(self.work, paths), files))

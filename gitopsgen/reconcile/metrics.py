@@ -12,7 +12,7 @@ from gitopsgen.declaration import cluster_names
 from gitopsgen.errors import GitopsgenError, PublishError
 from gitopsgen.formats.text import one_line
 from gitopsgen.publish.work_tree import WorkTree
-from gitopsgen.reconcile import Outcome
+from gitopsgen.reconcile.run import Outcome
 
 _LAST_SUCCESS = "last_success_timestamp_seconds"
 GAUGES = {

@@ -1,18 +1,21 @@
-"""`reconcile --pull-request`: one branch and one pull request a cluster, kept in step with what discovery sees."""
+"""`reconcile --pull-request`: a branch and a pull request for each cluster, kept in step with what discovery sees."""
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from gitopsgen.declaration import cluster_names
-from gitopsgen.errors import GitopsgenError, InputError, PublishError
+from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats import hostlist
+from gitopsgen.logs import stage
 from gitopsgen.plan.markdown_view import as_markdown, as_title
 from gitopsgen.plan.text_view import commit_message
 from gitopsgen.publish.checkout import Checkout, changes_between, generated_files
 from gitopsgen.publish.forges import Forge, PullRequest, open_forge
 from gitopsgen.publish.git.bot_branch import PREFIX, BotBranch, change_id
-from gitopsgen.reconcile import Outcome, Proposal, Run, Scan
-from gitopsgen.reconcile.remote import Base, Remote
+from gitopsgen.reconcile.fleet import attempt
+from gitopsgen.reconcile.remote import BaseBranch, Remote
+from gitopsgen.reconcile.run import Outcome, Proposal, Run, Scan, noted
 from gitopsgen.settle import Forget
 
 # The body names its change, since the branch of a closed pull request may be deleted.
@@ -23,7 +26,7 @@ _FORGOTTEN, _DROPPED = "Forget", "Drop-Retired"
 
 
 def propose_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]:
-    base = Base(checkout, remote)
+    base = BaseBranch(checkout, remote)
     with checkout.work.exclusively(), open_forge(base.upstream, remote.api_url) as forge:
         # Listed before the fetch, so that a cluster added meanwhile cannot look gone.
         opened = forge.list_pull_requests()
@@ -32,32 +35,30 @@ def propose_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]
         wanted = [name for name in run.clusters if name not in {outcome.cluster for outcome in gone}]
         if gone and not wanted and (run.clusters or not cluster_names(base.tip)):
             return gone
-        return base.for_each_scan(base.select(wanted), run, lambda scan: _propose(scan, base, forge, run)) + gone
+        return base.deliver_each(wanted, lambda scan: _propose(scan, base, forge, run), run) + gone
 
 
-def _close_gone(opened: list[PullRequest], base: Base, forge: Forge) -> list[Outcome]:
+def _close_gone(opened: list[PullRequest], base: BaseBranch, forge: Forge) -> list[Outcome]:
     """Whichever clusters the run names: a matrix has no job for one that is gone."""
     outcomes, present = [], cluster_names(base.tip)
     for pull in opened:
         name = pull.branch.removeprefix(PREFIX)
         is_ours = name != pull.branch and pull.base == base.upstream.base and _change_of(pull)
         if is_ours and name not in present:
-            try:
-                branch = BotBranch.fetch(base.upstream, name, base.tip)
-                if branch.foreign:
-                    outcomes.append(_stand_back(Outcome(name), branch, pull, forge))
-                else:
-                    outcome = _withdraw(Outcome(name), pull, forge, "the cluster is gone")
-                    if refusal := branch.delete():
-                        outcome = _noted(outcome, f"the branch {branch.name} stays: {refusal}")
-                    outcomes.append(outcome)
-            except GitopsgenError as error:
-                outcomes.append(Outcome(name, error=error))
+            outcomes.append(attempt(name, partial(_close, name, pull, base, forge)))
     return outcomes
 
 
-def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
-    base.refresh()
+def _close(name: str, pull: PullRequest, base: BaseBranch, forge: Forge) -> Outcome:
+    branch = BotBranch.fetch(base.upstream, name, base.tip)
+    if branch.foreign:
+        return _stand_back(Outcome(name), branch, pull, forge)
+    outcome = _withdraw(Outcome(name), pull, forge, "the cluster is gone")
+    refusal = branch.delete()
+    return noted(outcome, f"the branch {branch.name} stays: {refusal}") if refusal else outcome
+
+
+def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
     scan = base.up_to_date(scan)
     name, paths, git = scan.cluster.name, scan.cluster.paths, base.checkout.git()
     pull = forge.find_pull_request(PREFIX + name)
@@ -69,7 +70,7 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     if pull and branch.foreign:
         if run.forget != Forget():
             note = "what this run forgets or drops is not recorded. Ask again after the pull request is merged."
-            outcome = _noted(outcome, note)
+            outcome = noted(outcome, note)
         return _stand_back(outcome, branch, pull, forge)
     if not proposal.plan.has_changes:
         # The branch stays. Gitea acts on a deletion late, and would close a pull request that was opened meanwhile.
@@ -79,7 +80,7 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     last = None if pull else forge.last_closed_pull_request(branch.name, base.upstream.base)
     if last:
         if not last.merged and (_change_of(last) or branch.change) == change:
-            return _noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
+            return noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
         if last.merged and branch.foreign and base.upstream.find(last.head_ref) == branch.tip:
             # Squashed or rebased onto the base branch, so nobody's work is only here.
             branch = replace(branch, foreign=None)
@@ -93,7 +94,8 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
     if last or branch.change != change or git.changed(str(branch.tip), str(base.tip.commit), [paths.declaration]):
         run.progress(name, "pushing")
         changes = changes_between(generated_files(base.tip, paths), proposal.files)
-        commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, remembered)
+        with stage("push"):
+            commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, remembered)
         outcome = replace(outcome, commit=commit, pushed=True)
     title, body = as_title(proposal.plan), f"{as_markdown(proposal.plan).rstrip()}\n\n{_MARK.format(change)}"
     pull = pull or forge.create_pull_request(branch.name, base.upstream.base, title, body)
@@ -102,7 +104,7 @@ def _propose(scan: Scan, base: Base, forge: Forge, run: Run) -> Outcome:
 
 
 def _with_earlier_flags(
-    scan: Scan, base: Base, asked: Forget, branch: BotBranch | None
+    scan: Scan, base: BaseBranch, asked: Forget, branch: BotBranch | None
 ) -> tuple[Proposal, dict[str, str], list[str]]:
     """A person's --forget stands while its pull request is open. Also returns what the new commit must remember."""
     earlier = branch.remembered if branch else {}
@@ -141,7 +143,7 @@ def _unseen(scan: Scan) -> frozenset[str]:
     return frozenset(lock.released).union(held, *unanswered)
 
 
-def _change(scan: Scan, base: Base, proposal: Proposal) -> str:
+def _change(scan: Scan, base: BaseBranch, proposal: Proposal) -> str:
     return change_id(generated_files(base.tip, scan.cluster.paths), proposal.files)
 
 
@@ -153,7 +155,7 @@ def _withdraw(outcome: Outcome, pull: PullRequest, forge: Forge, reason: str) ->
     """The mark changes with the state, so that this is never taken for a person's no."""
     body = f"Closed by gitopsgen: {reason}.\n\n{_MARKED.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}"
     forge.close_pull_request(pull, body)
-    return _noted(outcome, f"closed {pull.url}, because {reason}")
+    return noted(outcome, f"closed {pull.url}, because {reason}")
 
 
 def _stand_back(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge) -> Outcome:
@@ -164,8 +166,4 @@ def _stand_back(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: F
     )
     forge.comment_once(pull, text, "<!-- gitopsgen: stopped -->")
     note = f"{pull.url} is not updated: its branch has a person's commit, {str(branch.foreign)[:10]}"
-    return _noted(replace(outcome, pull_request=pull.url), note)
-
-
-def _noted(outcome: Outcome, note: str) -> Outcome:
-    return replace(outcome, notes=(*outcome.notes, note))
+    return noted(replace(outcome, pull_request=pull.url), note)

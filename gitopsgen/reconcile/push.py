@@ -1,37 +1,38 @@
-"""`reconcile --push`: one commit a cluster, straight onto the remote's base branch."""
+"""`reconcile --push`: one commit for each cluster that changed, straight onto the remote's base branch."""
 
 import random
 import time
 from dataclasses import replace
 
 from gitopsgen.errors import PublishError
+from gitopsgen.logs import stage
 from gitopsgen.plan.text_view import commit_message
 from gitopsgen.publish.checkout import Checkout, changes_between, generated_files
-from gitopsgen.reconcile import Outcome, Run, Scan, guarded
-from gitopsgen.reconcile.remote import Base, Remote
+from gitopsgen.reconcile.fleet import guarded
+from gitopsgen.reconcile.remote import BaseBranch, Remote
+from gitopsgen.reconcile.run import Outcome, Run, Scan, noted
 
 _TRIES = 10
 
 
 def push_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]:
     checkout.git().check_ready()
-    base = Base(checkout, remote)
+    base = BaseBranch(checkout, remote)
     with checkout.work.exclusively():
         base.refresh()
-        outcomes = base.for_each_scan(base.select(run.clusters), run, lambda scan: _push_scan(scan, base, run))
+        outcomes = base.deliver_each(run.clusters, lambda scan: _push_scan(scan, base, run), run)
         # Also with nothing pushed, since an earlier run may have been killed just after its push.
         if note := base.upstream.catch_up(str(base.tip.commit)):
             last = max(range(len(outcomes)), key=lambda index: (outcomes[index].pushed, index))
-            outcomes[last] = replace(outcomes[last], notes=(*outcomes[last].notes, note))
+            outcomes[last] = noted(outcomes[last], note)
     return outcomes
 
 
-def _push_scan(scan: Scan, base: Base, run: Run) -> Outcome:
+def _push_scan(scan: Scan, base: BaseBranch, run: Run) -> Outcome:
     for tried in range(_TRIES):
         if tried > 1:
             # The jobs of a matrix that lost together would otherwise come back together.
             time.sleep(random.uniform(0, tried))
-        base.refresh()
         scan = base.up_to_date(scan)
         proposal = base.propose(scan, run.forget)
         outcome = replace(guarded(proposal.plan, run.allow_large_change), notes=tuple(base.notes(scan, proposal)))
@@ -43,7 +44,8 @@ def _push_scan(scan: Scan, base: Base, run: Run) -> Outcome:
         # After a plain `reconcile` the checkout has this very change, and a twin of it would split the history.
         commit = git.twin_on_head(commit, parent) or commit
         run.progress(scan.cluster.name, "pushing")
-        refusal = base.upstream.push_base(commit)
+        with stage("push"):
+            refusal = base.upstream.push_base(commit)
         base.refresh()
         # A push can arrive although its answer is lost.
         if refusal is None or git.is_ancestor(commit, str(base.tip.commit)):

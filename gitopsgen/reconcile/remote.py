@@ -1,18 +1,23 @@
-"""Where a run publishes, and discovery against that remote's base branch instead of the checkout."""
+"""What `--push` and `--pull-request` share: they read the remote's base branch in place of the checkout."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
 
-from gitopsgen.declaration import cluster_names, load_cluster, select_clusters
-from gitopsgen.discovery import discover
+from gitopsgen.declaration import cluster_names, select_clusters
 from gitopsgen.errors import InputError
-from gitopsgen.model.cluster import Layout
+from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.tree import Files
+from gitopsgen.publish.approved import read_lock
 from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout, generated_files
 from gitopsgen.publish.drift import Drift
 from gitopsgen.publish.git.repository import Revision
 from gitopsgen.publish.git.upstream import Upstream
 from gitopsgen.publish.input_files import InputFiles
-from gitopsgen.reconcile import Outcome, Proposal, Run, Scan, propose, scan_each, topology_from
+from gitopsgen.reconcile.fleet import scan_and_deliver
+from gitopsgen.reconcile.pipeline import plan_scan, scan_cluster
+from gitopsgen.reconcile.run import Outcome, Proposal, Run, Scan, noted
 from gitopsgen.settle import Forget
 
 
@@ -26,43 +31,62 @@ class Remote:
     token_env: str | None = None
 
 
-class Base:
-    """The base branch as last fetched. It gives the declaration, the templates and the lock."""
+@dataclass(frozen=True)
+class RemoteBase:
+    """One commit of the base branch."""
+
+    checkout: Checkout
+    upstream: Upstream
+    tree: Revision
+
+    def read_lock(self, paths: Layout) -> str | None:
+        return read_lock(self.tree, paths, f"on {self.upstream}")
+
+    def committed_files(self, paths: Layout) -> Files:
+        return generated_files(self.tree, paths)
+
+    def input_root(self, cluster: Cluster) -> AbstractContextManager[Path]:
+        return Drift(self.checkout, self.tree).newest_inputs(cluster)
+
+
+class BaseBranch:
+    """The remote's base branch. `tip` is its commit as last fetched."""
 
     def __init__(self, checkout: Checkout, remote: Remote) -> None:
         self.checkout = checkout
         self.upstream = Upstream(checkout.git(), remote.name, remote.base, remote.token_env)
         self.tip = Revision(checkout.git(), None)
-        self._scanned_at: dict[str, Revision] = {}
 
     def refresh(self) -> None:
         self.tip = self.upstream.fetch_base()
 
-    def select(self, wanted: Sequence[str]) -> list[str]:
+    def at_tip(self) -> RemoteBase:
+        return RemoteBase(self.checkout, self.upstream, self.tip)
+
+    def deliver_each(self, wanted: Sequence[str], deliver: Callable[[Scan], Outcome], run: Run) -> list[Outcome]:
         only_here = set(cluster_names(self.checkout.work)) - set(there := cluster_names(self.tip))
         if missing := sorted(only_here.intersection(wanted) if wanted or there else only_here):
             advice = "Commit and push it first, or pull if it was removed."
             raise InputError(*(f"{Layout(name).folder} is not on {self.upstream}. {advice}" for name in missing))
-        return select_clusters(self.tip, wanted)
-
-    def for_each_scan(self, names: Sequence[str], run: Run, job: Callable[[Scan], Outcome]) -> list[Outcome]:
-        first, *others = scan_each(names, self._scan, run, job)
-        skipped = [] if run.clusters else sorted(set(cluster_names(self.checkout.work)) - set(names))
+        first, *others = scan_and_deliver(select_clusters(self.tip, wanted), self.at_tip, deliver, run)
+        skipped = [] if run.clusters else sorted(only_here)
         notes = (f"{Layout(name).folder} is not on {self.upstream}, so it was left out." for name in skipped)
-        return [replace(first, notes=(*first.notes, *notes)), *others]
+        return [noted(first, *notes), *others]
 
     def up_to_date(self, scan: Scan) -> Scan:
-        """What was seen before the cluster last changed on the base branch could undo that change, so it is redone."""
-        cluster = scan.cluster
-        then = self._scanned_at[cluster.name]
+        """Fetches. What was seen before the cluster last changed there could undo that change, so it is redone."""
+        self.refresh()
+        cluster, then = scan.cluster, scan.base.tree
+        if not self.tip.entries(cluster.paths.folder):
+            raise InputError(f"{cluster.paths.folder} was removed from {self.upstream} during this run.")
+        assert isinstance(then, Revision)
         changed = self.checkout.git().changed(str(then.commit), str(self.tip.commit), ())
         if InputFiles(cluster, self.checkout.root).among(changed):
-            return self._scan(cluster.name)
+            return scan_cluster(cluster.name, self.at_tip())
         return scan
 
     def propose(self, scan: Scan, forget: Forget) -> Proposal:
-        old_files = generated_files(self.tip, scan.cluster.paths)
-        return propose(scan.cluster, self.tip, scan.approved, scan.observed, forget, old_files)
+        return plan_scan(scan, self.at_tip(), forget)
 
     def notes(self, scan: Scan, proposal: Proposal) -> Iterator[str]:
         """What a user has changed here and may expect to count."""
@@ -70,19 +94,3 @@ class Base:
         for path in sorted(Drift(self.checkout, self.tip).ours([paths.declaration, paths.lock, TEMPLATES, RECIPES])):
             if path not in proposal.files or work.read(path) != proposal.files[path]:
                 yield f"{path} is changed here; the run used {self.upstream}'s. Push it to make it count."
-
-    def _scan(self, name: str) -> Scan:
-        tip = self._scanned_at[name] = self.tip
-        if not tip.entries(Layout(name).folder):
-            raise InputError(f"{Layout(name).folder} was removed from {self.upstream} during this run.")
-        cluster = load_cluster(tip, name)
-        paths = cluster.paths
-        lock_text = tip.read(paths.lock)
-        if lock_text is None and tip.read_folder(paths.rendered):
-            raise InputError(
-                f"{paths.lock}: the lock is missing on {self.upstream}, and it cannot be made again. Restore it from "
-                f"the last commit that `git log -- {paths.lock}` shows to have it."
-            )
-        approved = topology_from(lock_text, paths)
-        with Drift(self.checkout, tip).newest_inputs(cluster) as root:
-            return Scan(cluster, lock_text, approved, discover(cluster, root, approved))

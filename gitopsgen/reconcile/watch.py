@@ -12,7 +12,7 @@ from gitopsgen.model.cluster import Layout
 from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.tree import Tree
 from gitopsgen.publish.checkout import Checkout
-from gitopsgen.reconcile.remote import Base, Remote
+from gitopsgen.reconcile.remote import BaseBranch, Remote
 
 CALM_SECONDS = 10.0
 """A burst is over when no Node has come or gone for this long."""
@@ -20,41 +20,46 @@ LONGEST_BURST_SECONDS = 60.0
 _FIRST_LIST_SECONDS = 5.0
 
 
-class Bell:
-    """The loop's clock, and what wakes it. Threads and signal handlers may ring it and stop it."""
+class Wakeups:
+    """The loop's clock, and what wakes it. Threads and signal handlers may wake it and stop it."""
 
     def __init__(self) -> None:
         self.stopped = False
         # Unlike an Event, a SimpleQueue may be used from a signal handler.
-        self._rings: SimpleQueue[str] = SimpleQueue()
+        self._queue: SimpleQueue[str] = SimpleQueue()
 
     def now(self) -> float:
         return time.monotonic()
 
-    def ring(self, cluster: str) -> None:
-        self._rings.put(cluster)
+    def wake(self, cluster: str) -> None:
+        self._queue.put(cluster)
 
     def stop(self) -> None:
         self.stopped = True
-        self._rings.put("")
+        self._queue.put("")
 
     def wait(self, seconds: float) -> set[str]:
-        """The clusters that have rung, as soon as one has."""
-        rung = set()
+        """The clusters whose Nodes have changed, as soon as there is one."""
+        woken = set()
         with suppress(Empty):
-            rung.add(self._rings.get(timeout=max(seconds, 0)))
+            woken.add(self._queue.get(timeout=max(seconds, 0)))
             while True:
-                rung.add(self._rings.get_nowait())
-        return rung - {""}
+                woken.add(self._queue.get_nowait())
+        return woken - {""}
 
 
 class NodeWatches:
     """One watch for each cluster with a live `kubernetes` inventory."""
 
     def __init__(
-        self, checkout: Checkout, remote: Remote | None, wanted: tuple[str, ...], bell: Bell, say: Callable[[str], None]
+        self,
+        checkout: Checkout,
+        remote: Remote | None,
+        wanted: tuple[str, ...],
+        wakeups: Wakeups,
+        say: Callable[[str], None],
     ) -> None:
-        self._checkout, self._remote, self._wanted, self._bell, self._say = checkout, remote, wanted, bell, say
+        self._checkout, self._remote, self._wanted, self._wakeups, self._say = checkout, remote, wanted, wakeups, say
         self._running: dict[str, NodeWatch] = {}
 
     def refresh(self) -> None:
@@ -82,14 +87,16 @@ class NodeWatches:
         """Where the round will read its declarations."""
         if self._remote is None:
             return self._checkout.work
-        base = Base(self._checkout, self._remote)
+        base = BaseBranch(self._checkout, self._remote)
         with self._checkout.work.exclusively():
             base.refresh()
         return base.tip
 
     def _start(self, name: str, options: KubernetesInventory) -> NodeWatch:
         folder = self._checkout.root / Layout(name).folder
-        started = NodeWatch(options, folder, lambda: self._bell.ring(name), lambda text: self._say(f"{name}: {text}"))
+        started = NodeWatch(
+            options, folder, lambda: self._wakeups.wake(name), lambda text: self._say(f"{name}: {text}")
+        )
         self._running[name] = started
         started.start()
         return started
@@ -103,33 +110,35 @@ def _live_inventory(fleet: Tree, name: str) -> KubernetesInventory | None:
     return options if isinstance(options, KubernetesInventory) and not options.file else None
 
 
-def watch(one_round: Callable[[tuple[str, ...]], None], watches: NodeWatches, interval: float, bell: Bell) -> None:
-    """Until the bell is stopped. `one_round` gets the clusters whose Nodes changed, or none for a round of all."""
-    due = bell.now()
+def watch(
+    one_round: Callable[[tuple[str, ...]], None], watches: NodeWatches, interval: float, wakeups: Wakeups
+) -> None:
+    """Runs until it is stopped. `one_round` gets the clusters whose Nodes changed, or none for a round of all."""
+    due = wakeups.now()
     try:
         while True:
-            changed = _await_burst(bell, due)
-            if not bell.stopped:
+            changed = _await_burst(wakeups, due)
+            if not wakeups.stopped:
                 watches.refresh()
-            changed |= bell.wait(0)
-            if bell.stopped:
+            changed |= wakeups.wait(0)
+            if wakeups.stopped:
                 return
-            is_due = bell.now() >= due
+            is_due = wakeups.now() >= due
             one_round(() if is_due else tuple(sorted(changed)))
             if is_due:
                 # From its end, so that a scan slower than the interval still leaves the fabric some rest.
-                due = bell.now() + interval
+                due = wakeups.now() + interval
     finally:
         watches.close()
 
 
-def _await_burst(bell: Bell, due: float) -> set[str]:
+def _await_burst(wakeups: Wakeups, due: float) -> set[str]:
     """Returns when a burst is over or has gone on for too long, and at the latest when a round is `due`."""
     changed: set[str] = set()
     latest = until = due
-    while not bell.stopped and (left := until - bell.now()) > 0:
-        if rung := bell.wait(left):
-            changed |= rung
-            latest = min(latest, bell.now() + LONGEST_BURST_SECONDS)
-            until = min(latest, bell.now() + CALM_SECONDS)
+    while not wakeups.stopped and (left := until - wakeups.now()) > 0:
+        if woken := wakeups.wait(left):
+            changed |= woken
+            latest = min(latest, wakeups.now() + LONGEST_BURST_SECONDS)
+            until = min(latest, wakeups.now() + CALM_SECONDS)
     return changed

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gitopsgen.formats.names import is_dns_subdomain, node_object_name
+from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
@@ -18,6 +19,7 @@ from gitopsgen.settle.slurm_layouts import settle_layouts
 __all__ = ["Forget", "settle"]
 
 
+@stage("settle")
 def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> Settlement:
     """With no observation, nothing is newly seen and only the declaration can change the topology."""
     before = approved.lock

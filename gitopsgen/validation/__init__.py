@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from gitopsgen.errors import InputError, RenderError
+from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.outputs.slurm import SlurmOutput
 from gitopsgen.model.tree import UNREADABLE
 from gitopsgen.validation.objects import ObjectChecker
 from gitopsgen.validation.schemas import schema_problems
-from gitopsgen.validation.slinky import slinky_problems
+from gitopsgen.validation.slinky import slinky_findings, slinky_problems
 from gitopsgen.validation.slurm import slurm_problems
 from gitopsgen.validation.stack import values_problems
 
@@ -20,8 +22,9 @@ _PLACE = re.compile(r"^\S+:\d+: ([A-Z]\w+ \S+: )?")
 _NEXT = "Fix the cause in cluster.yaml, its input files, recipes/ or templates/. `gitopsgen render` undoes hand edits."
 
 
-def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
-    """`files` has text by path below the cluster's rendered/."""
+@stage("validate")
+def validate(cluster: Cluster, files: Mapping[str, str]) -> list[Finding]:
+    """Raises for what would be refused, and returns the warnings. `files` has text by path below rendered/."""
     objects = ObjectChecker(cluster.paths.rendered)
     problems: list[str] = []
     for path, text in files.items():
@@ -45,6 +48,7 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> None:
     problems += slinky_problems(cluster, files)
     if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None, files)):
         raise RenderError(*_without_repeats(problems), _NEXT)
+    return list(slinky_findings(cluster))
 
 
 def _without_repeats(problems: list[str]) -> Iterator[str]:

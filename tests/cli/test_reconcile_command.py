@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from gitopsgen import reconcile
 from gitopsgen.publish.git.repository import Repository
-from gitopsgen.reconcile.watch import Bell
+from gitopsgen.reconcile import pipeline
+from gitopsgen.reconcile.watch import Wakeups
 from tests.support.small_cluster import THREE_RACKS, cable, commit_all, declare, declared
 
 MEET = """
@@ -77,8 +77,8 @@ def between_rounds(monkeypatch, *steps):
             left.pop(0)()
         return set()
 
-    monkeypatch.setattr(Bell, "now", lambda self: clock[0])
-    monkeypatch.setattr(Bell, "wait", wait)
+    monkeypatch.setattr(Wakeups, "now", lambda self: clock[0])
+    monkeypatch.setattr(Wakeups, "wait", wait)
 
 
 def test_a_watch_outlives_failed_rounds_and_reads_declarations_afresh(fleet, monkeypatch):
@@ -118,6 +118,6 @@ def test_signals_in_the_middle_of_a_commit_let_it_finish(fleet, monkeypatch, num
 @pytest.mark.parametrize(("signals", "commits"), [(1, 2), (2, 1)])
 def test_only_a_second_signal_abandons_a_scan(fleet, monkeypatch, signals, commits):
     declared(fleet)
-    signalled_before(monkeypatch, reconcile, "discover", *[signal.SIGINT] * signals)
+    signalled_before(monkeypatch, pipeline, "discover", *[signal.SIGINT] * signals)
     assert fleet.run("reconcile", "--watch").stderr.endswith("Stopped.\n")
     assert (fleet.commits(), fleet.git("status", "--porcelain")) == (commits, "")

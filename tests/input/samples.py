@@ -15,7 +15,8 @@ from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import dump_lock
 from gitopsgen.model.topology import Topology
 from gitopsgen.outputs import render
-from gitopsgen.reconcile import propose, topology_from
+from gitopsgen.publish.approved import topology_from
+from gitopsgen.reconcile.pipeline import plan_cluster
 from gitopsgen.settle import Forget, settle
 from gitopsgen.stack import resolve_stack
 from gitopsgen.stack.constraints import broken_by
@@ -133,7 +134,7 @@ def proposal(root, files):
     cluster, nothing = parse_cluster(files["cluster.yaml"], "demo"), Topology.from_lock(Lock())
     if not all(source.file for source in cluster.spec.discovery) or not getattr(cluster.spec.inventory, "file", True):
         raise InputError("this would ask a live source, which no sample may do")
-    return propose(cluster, NoFiles(), nothing, discover(cluster, root, nothing), Forget(), {})
+    return plan_cluster(cluster, NoFiles(), nothing, discover(cluster, root, nothing), Forget(), {})
 
 
 def among(files, name):
@@ -175,7 +176,7 @@ def _lock(root):
     write(root, {"model.yaml": MODEL})
     text = dump_lock(settle(cluster, nothing, discover(cluster, root, nothing), Forget()).topology.lock)
     return Sample(
-        text, lambda text, _: propose(cluster, NoFiles(), topology_from(text, cluster.paths), None, Forget(), {})
+        text, lambda text, _: plan_cluster(cluster, NoFiles(), topology_from(text, cluster.paths), None, Forget(), {})
     )
 
 

@@ -143,7 +143,7 @@ def capped():
 def refused(fleet, verb, said):
     command = [sys.executable, "-m", "gitopsgen", verb]
     done = subprocess.run(command, cwd=fleet.root, preexec_fn=capped, capture_output=True, text=True)
-    assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr[-900:]
+    assert (done.returncode, said in done.stderr, "a bug" in done.stderr) == (1, True, False), done.stderr[-900:]
     assert len(done.stderr) < 20_000
 
 
@@ -192,7 +192,7 @@ def test_no_lock_is_written_that_could_not_be_read_back(monkeypatch):
 def test_a_committed_lock_past_the_limit_can_be_restored(fleet, monkeypatch):
     small_cluster.declared(fleet)
     fleet.run("reconcile")
-    monkeypatch.setattr("gitopsgen.publish.checkout.MAX_LOCK_BYTES", 1024**2)
+    monkeypatch.setattr("gitopsgen.publish.approved.MAX_LOCK_BYTES", 1024**2)
     fleet.put("topology.lock.yaml", junk(mib=2)())
     fleet.git("commit", "--all", "--message", "Break the lock")
     assert "larger than the limit of 1 MiB" in fleet.run("reconcile", status=1).stderr

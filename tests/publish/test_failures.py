@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from gitopsgen import reconcile as pipeline
 from gitopsgen.publish.git.repository import Repository
+from gitopsgen.reconcile import pipeline
 from tests.support.small_cluster import (
     CONF,
     LOCK,

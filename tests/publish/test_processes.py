@@ -27,7 +27,7 @@ def test_a_full_standard_output_loses_only_the_report(fleet, tmp_path):
     with Path("/dev/full").open("w") as full:
         done = subprocess.run(command, cwd=fleet.root, **PIPES | {"stdout": full})
     assert done.stderr.endswith("cannot write to standard output: No space left on device. Only the report is lost.\n")
-    assert (done.returncode, fleet.commits(), "Traceback" in done.stderr) == (1, 2, False)
+    assert (done.returncode, fleet.commits(), "a bug" in done.stderr) == (1, 2, False)
     assert "Committed as" in (tmp_path / "summary.md").read_text()
 
 

@@ -5,16 +5,16 @@ import pytest
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.reconcile import watch as module
 from gitopsgen.reconcile.remote import Remote
-from gitopsgen.reconcile.watch import Bell, NodeWatches, watch
+from gitopsgen.reconcile.watch import NodeWatches, Wakeups, watch
 from tests.support.small_cluster import commit_all, declare
 
 ALL = ()
 
 
-class ScriptedBell(Bell):
-    def __init__(self, rings, end):
+class ScriptedWakeups(Wakeups):
+    def __init__(self, changes, end):
         super().__init__()
-        self.time, self.script, self.end = 0, sorted(rings), end
+        self.time, self.script, self.end = 0, sorted(changes), end
 
     def now(self):
         return self.time
@@ -22,7 +22,7 @@ class ScriptedBell(Bell):
     def wait(self, seconds):
         self.time = max(self.time, min(self.time + seconds, self.end, *(at for at, _ in self.script)))
         while self.script and self.script[0][0] <= self.time:
-            self.ring(self.script.pop(0)[1])
+            self.wake(self.script.pop(0)[1])
         if self.time >= self.end:
             self.stop()
         return super().wait(0)
@@ -30,14 +30,14 @@ class ScriptedBell(Bell):
 
 @pytest.fixture
 def rounds(tmp_path):
-    def play(rings=(), end=500, interval=900, lasting=0):
-        bell, seen = ScriptedBell(rings, end), []
+    def play(changes=(), end=500, interval=900, lasting=0):
+        wakeups, seen = ScriptedWakeups(changes, end), []
 
         def one_round(clusters):
-            seen.append((bell.time, clusters))
-            bell.time += lasting
+            seen.append((wakeups.time, clusters))
+            wakeups.time += lasting
 
-        watch(one_round, NodeWatches(Checkout(tmp_path), None, (), bell, print), interval, bell)
+        watch(one_round, NodeWatches(Checkout(tmp_path), None, (), wakeups, print), interval, wakeups)
         return seen
 
     return play
@@ -82,7 +82,7 @@ def test_with_a_remote_watches_follow_its_base_branch_and_outlast_its_outage(fle
     fleet.git("clone", "--quiet", ".", tmp_path / "runner")
     declare(fleet, inventory={"source": "kubernetes", "context": "merged"})
     commit_all(fleet)
-    watches = NodeWatches(Checkout(tmp_path / "runner"), Remote(), (), Bell(), print)
+    watches = NodeWatches(Checkout(tmp_path / "runner"), Remote(), (), Wakeups(), print)
     watches.refresh()
     fleet.root.rename(tmp_path / "away")
     watches.refresh()
@@ -90,7 +90,7 @@ def test_with_a_remote_watches_follow_its_base_branch_and_outlast_its_outage(fle
 
 
 def test_watches_follow_the_declarations(fleet, running):
-    watches = NodeWatches(Checkout(fleet.root), None, (), Bell(), print)
+    watches = NodeWatches(Checkout(fleet.root), None, (), Wakeups(), print)
 
     def contexts():
         watches.refresh()

@@ -13,21 +13,22 @@ from gitopsgen.commands.verify.verdict import Difference, Verdict
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
-from gitopsgen.errors import GitopsgenError, InputError
+from gitopsgen.errors import InputError
 from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.formats.slinky_values import SPEC_ANNOTATION, TOPOLOGY_FILES
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.text import counted, read_text
 from gitopsgen.formats.yaml.strict import load_all
+from gitopsgen.logs import as_failure, working_on
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.model.spec.outputs.slurm import SlurmFiles
 from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.topology import Topology
+from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, generated_files
-from gitopsgen.reconcile import topology_from
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def verify_fleet(checkout: Checkout, clusters: Iterable[str], choices: Choices) 
         raise InputError("--nodes, --topology and --context describe one cluster. Name it with --cluster.")
     verdicts = [Verdict(name) for name in names]
     for verdict in verdicts:
-        with _noting_failure(verdict):
+        with working_on(verdict.cluster), _noting_failure(verdict):
             _verify(load_cluster(checkout.work, verdict.cluster), checkout, choices, verdict)
     return verdicts
 
@@ -56,8 +57,8 @@ def _noting_failure(verdict: Verdict, what: str = "") -> Iterator[None]:
     """One system that cannot be reached does not hide what the other shows."""
     try:
         yield
-    except GitopsgenError as error:
-        verdict.errors.append(error)
+    except Exception as error:
+        verdict.errors.append(as_failure(error))
         verdict.not_checked += [f"{what}: it failed"] if what else []
 
 

@@ -8,8 +8,9 @@ from gitopsgen.discovery.answers import Cabling
 from gitopsgen.discovery.cables.evidence import Approved, cut_off_hosts, unproven_moves
 from gitopsgen.discovery.cables.fabric import Fabric, choose_fabric
 from gitopsgen.discovery.cables.naming import name_units
+from gitopsgen.discovery.cables.reasons import log_reasons
 from gitopsgen.discovery.cables.spines import spines_among_leaves, spines_with_hosts
-from gitopsgen.discovery.cables.stray_cables import dissent, other_rail_cables
+from gitopsgen.discovery.cables.stray_cables import other_rail_cables, stray_cable_findings
 from gitopsgen.discovery.cables.tiers import Tiers, Unit, build_tiers
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.base import CableOptions
@@ -48,8 +49,10 @@ def group_by_cables(
         return (names[unit], *path(unit.parent)) if unit.parent else (names[unit],)
 
     unit_paths = {unit: ("",) * unit.tier + path(unit) for unit in tiers.units}
-    paths = {node: unit_paths[unit] for node, unit in _places(fabric, tiers, listed).items()}
-    findings = [*dissent(fabric, tiers), *doubts, *_on_spines(fabric, tiers, paths, approved, listed)]
+    places = _places(fabric, tiers, listed)
+    log_reasons(fabric, tiers, names, places)
+    paths = {node: unit_paths[unit] for node, unit in places.items()}
+    findings = [*stray_cable_findings(fabric, tiers), *doubts, *_on_spines(fabric, tiers, paths, approved, listed)]
     return Grouping(paths, findings, _dissolved(fabric, tiers, homes))
 
 

@@ -5,9 +5,15 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from gitopsgen.discovery.cables.disjoint_sets import Partition
+from gitopsgen.discovery.cables.disjoint_sets import DisjointSets
 
 Member = TypeVar("Member", bound=Hashable)
+
+# Over half, so that no switch can be like two that have nothing in common.
+MAJORITY = 0.5
+# Two switches that each share over half with a third may have nothing in common, as storage leaves that straddle racks
+# do. Half of a half is the least that real rails of one unit share, with cables down on both.
+LEAST_OVERLAP_IN_A_BUNDLE = 0.25
 
 
 @dataclass(eq=False)
@@ -18,7 +24,7 @@ class Bundle(Generic[Member]):
     """Switches that serve a small part of the same members, such as a leaf with most of its cables down."""
 
 
-def candidates(
+def best_bundles(
     served: Mapping[str, Counter[Member]], weight: Callable[[Iterable[Member]], int]
 ) -> dict[Member, list[Bundle[Member]]]:
     """For each member, the bundles that most of its cables go to: one, unless there is a tie.
@@ -46,19 +52,17 @@ def _bundles(served: Mapping[str, Counter[Member]], weight: Callable[[Iterable[M
     pairs = []
     for index, members in enumerate(sets):
         for other in {other for member in members for other in touching[member]}:
-            # Over half of the larger set, so that no switch can be like two that have nothing in common.
             likeness = weight(members & sets[other]) / max(weights[members], weights[sets[other]])
-            if likeness > 0.5:
+            if likeness > MAJORITY:
                 pairs.append((-likeness, other, index))
         for member in members:
             touching[member].append(index)
 
-    joined = Partition(sets)
+    joined = DisjointSets(sets)
     typical = {joined[members]: members for members in sets}
     for _, first, second in sorted(pairs):
         ends = [typical[joined[sets[index]]] for index in (first, second)]
-        # A chain of near matches, such as two storage leaves that straddle racks, must not join strangers.
-        if weight(ends[0] & ends[1]) * 4 > min(weights[end] for end in ends):
+        if weight(ends[0] & ends[1]) > LEAST_OVERLAP_IN_A_BUNDLE * min(weights[end] for end in ends):
             joined.join(ends)
             typical[joined[ends[0]]] = max(ends, key=lambda end: (len(alike[end]), weights[end]))
 
@@ -84,29 +88,30 @@ def _absorbed(bundles: list[Bundle[Member]], weight: Callable[[Iterable[Member]]
             serving[member].append(bundle)
     sizes = {bundle: weight(bundle.cables) for bundle in bundles}
 
-    hosts: dict[Bundle[Member], Bundle[Member]] = {}
+    folded_into: dict[Bundle[Member], Bundle[Member]] = {}
     tied: defaultdict[Bundle[Member], list[Bundle[Member]]] = defaultdict(list)
     for small in bundles:
         offers = {}
         for large in dict.fromkeys(other for member in small.cables for other in serving[member]):
             shared = small.cables.keys() & large.cables.keys() if sizes[large] > sizes[small] else set()
             # Two swaps make four hosts common to two units, but each has most of its cables at home.
-            if weight(member for member in shared if large.cables[member] >= small.cables[member]) * 2 > sizes[small]:
+            won = weight(member for member in shared if large.cables[member] >= small.cables[member])
+            if won > MAJORITY * sizes[small]:
                 offers[large] = sum(large.cables[member] - small.cables[member] for member in shared)
         lead = max(offers.values(), default=-1)
         leaders = [large for large, offer in offers.items() if offer == lead]
         if lead >= 0 and len(leaders) == 1 and (lead or _is_on_every_switch(small, leaders[0])):
-            hosts[small] = leaders[0]
+            folded_into[small] = leaders[0]
             if lead == 0:
                 tied[leaders[0]].append(small)
     # One rail that runs across several bundles as strong as itself is a storage rail, not their common leaf.
     for large, smalls in tied.items():
         covered = weight({member for small in smalls for member in small.cables})
-        if covered * 2 > sizes[large] and covered > max(sizes[small] for small in smalls):
+        if covered > MAJORITY * sizes[large] and covered > max(sizes[small] for small in smalls):
             for small in smalls:
-                del hosts[small]
+                del folded_into[small]
 
-    for small in sorted(hosts, key=sizes.__getitem__):
-        hosts[small].cables.update(small.cables)
-        hosts[small].minor += small.switches + small.minor
-    return [bundle for bundle in bundles if bundle not in hosts]
+    for small in sorted(folded_into, key=sizes.__getitem__):
+        folded_into[small].cables.update(small.cables)
+        folded_into[small].minor += small.switches + small.minor
+    return [bundle for bundle in bundles if bundle not in folded_into]

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
+from gitopsgen.discovery.cables.overlap import MAJORITY
+
 Member = TypeVar("Member", bound=Hashable)
 
 # One host alone on a switch is more likely miscabled than a group.
@@ -90,12 +92,12 @@ def _whole_groups(
     narrower = sorted((other for other in shared if len(other) < len(wide)), key=len, reverse=True)
     # Two networks that cut across each other's groups leave it open which one is the fabric, so a part proves nothing.
     cuts_across = any(SMALLEST_GROUP <= shared[other] <= len(other) - SMALLEST_GROUP for other in narrower)
-    if cuts_across and len(wide) * 2 <= everyone:
+    if cuts_across and len(wide) <= MAJORITY * everyone:
         narrower = [other for other in narrower if other <= wide]
     groups, free = [], wide
     for other in narrower:
         inside = other & free
-        if len(inside) >= smallest and len(inside) * 2 > len(other):
+        if len(inside) >= smallest and len(inside) > MAJORITY * len(other):
             groups.append(inside)
             free -= inside
     return groups

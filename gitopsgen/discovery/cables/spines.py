@@ -1,10 +1,16 @@
 """Tells a spine or core that has a few hosts on it from a leaf."""
 
 from collections import Counter
+from fractions import Fraction
 from statistics import median
 
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.tiers import Tiers
+
+# A core has a manager or two on it, where a leaf has a rack. This is the share of what a usual leaf has.
+CORE_SHARE_OF_HOSTS = 0.5
+# A core of two pods has half of its cables to each, and a leaf with one stray uplink in four has three quarters to one.
+MOST_CABLES_OF_A_CORE_TO_ONE_POD = Fraction(2, 3)
 
 
 def spines_with_hosts(fabric: Fabric) -> set[str]:
@@ -38,9 +44,9 @@ def spines_among_leaves(fabric: Fabric, tiers: Tiers) -> set[str]:
     usual = median(fabric.adapters[switch] for switch in leaves) if leaves else 0
     cores = set()
     for switch in leaves:
-        if fabric.adapters[switch] * 2 <= usual:
+        if fabric.adapters[switch] <= CORE_SHARE_OF_HOSTS * usual:
             above = (tiers.owners.get(peer) for peer in fabric.peers[switch])
             pods = Counter(unit for unit in above if unit and unit.tier == 1)
-            if pods and max(pods.values()) * 3 <= pods.total() * 2:
+            if pods and max(pods.values()) <= MOST_CABLES_OF_A_CORE_TO_ONE_POD * pods.total():
                 cores.add(switch)
     return cores

@@ -15,7 +15,7 @@ STRAYS_ON_ONE_SWITCH = 4
 STRAYS_OF_ONE_ADAPTER = 8
 
 
-def dissent(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+def stray_cable_findings(fabric: Fabric, tiers: Tiers) -> list[Finding]:
     return [*_host_cables(fabric, tiers), *_uplinks(fabric, tiers), *_lost_switches(fabric, tiers)]
 
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from gitopsgen.discovery.cables.disjoint_sets import Partition
+from gitopsgen.discovery.cables.disjoint_sets import DisjointSets
 from gitopsgen.discovery.cables.fabric import Fabric
-from gitopsgen.discovery.cables.overlap import Bundle, candidates
+from gitopsgen.discovery.cables.overlap import Bundle, best_bundles
 from gitopsgen.discovery.cables.spanning import spanning_switches, without_spanning_cables
 from gitopsgen.discovery.cables.ties import break_ties
 from gitopsgen.errors import DiscoveryError
@@ -17,6 +17,10 @@ Peers = Mapping[str, Mapping[str, int]]
 
 # Up to this share of the uplinks may be slips, and joins no two fabrics. More than that was cabled on purpose.
 STRAY_SHARE = 0.1
+# A storage leaf serves a small part of a unit. A leaf with half of its hosts is a rail with cables down.
+OWN_LEAF_SHARE = 0.5
+# Of two parallel uplinks one may be down. A link with under half of the cables of those beside it is no uplink.
+THIN_LINK_SHARE = 0.5
 
 
 @dataclass(eq=False)
@@ -26,6 +30,7 @@ class Unit:
     tier: int
     switches: list[str]
     minor: list[str] = field(default_factory=list)
+    """Switches that serve only a small part of it, such as a storage leaf."""
     size: int = 0
     """Host cables below it, so that a leaf full of storage servers does not outweigh a pod."""
     children: list["Unit"] = field(default_factory=list)
@@ -47,7 +52,7 @@ class Tiers:
     homes: dict[str, Unit]
     """Each node's tier-0 unit."""
     owners: dict[str, Unit]
-    """Each switch's unit."""
+    """Each switch's unit. The minor switches of a tier-0 unit have none."""
     tied: set[str]
     """Nodes with as many cables in another unit as in their own."""
     spanning: set[str]
@@ -103,7 +108,7 @@ def _leaf_units(
             hosts_by_switch[cable.switch].append(cable.host)
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
     wide = spanning_switches(served, written=fabric.written, locked=approved)
-    choices = candidates(without_spanning_cables(served, wide), lambda hosts: len(set(hosts)))
+    choices = best_bundles(without_spanning_cables(served, wide), lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
     chosen = break_ties(choices, fabric.cables, approved)
 
@@ -112,8 +117,7 @@ def _leaf_units(
     for node in sorted(chosen, key=natural):
         bundle = chosen[node]
         if bundle not in units:
-            # A leaf with half of the hosts is one of the group's own, and its uplinks count.
-            own = {switch: None for switch in bundle.minor if len(served[switch]) * 2 >= len(bundle.cables)}
+            own = [switch for switch in bundle.minor if len(served[switch]) >= OWN_LEAF_SHARE * len(bundle.cables)]
             units[bundle] = Unit(0, [*bundle.switches, *own], [switch for switch in bundle.minor if switch not in own])
         homes[node] = units[bundle]
         homes[node].size += bundle.cables[node]
@@ -150,7 +154,7 @@ def _with_boards_joined(peers: Peers, boards: Mapping[str, str]) -> Peers:
 
 def _connected(peers: Peers, leaves: list[Unit]) -> dict[Unit, int]:
     """Which fabric each unit is in. Rails that no cable joins are one fabric if they serve the same hosts."""
-    fabrics = Partition([*peers, *(switch for unit in leaves for switch in unit.switches)])
+    fabrics = DisjointSets([*peers, *(switch for unit in leaves for switch in unit.switches)])
     for switch, others in peers.items():
         fabrics.join([switch, *others])
     for unit in leaves:
@@ -181,7 +185,7 @@ def _share(switches: Iterable[str], uplinks: Mapping[str, Counter[Unit]]) -> flo
 
 
 def _next_tier(level: list[Unit], uplinks: Mapping[str, Counter[Unit]], peers: Peers, used: set[str]) -> list[Unit]:
-    choices = candidates(uplinks, lambda units: sum(unit.size for unit in units))
+    choices = best_bundles(uplinks, lambda units: sum(unit.size for unit in units))
     parents: dict[Bundle[Unit], Unit] = {}
     for unit in level:
         if unit in choices:
@@ -201,7 +205,9 @@ def _without_thin_links(served: Mapping[str, Mapping[Unit, int]]) -> dict[str, C
     kept = {}
     for switch, cables in served.items():
         most = max(cables.values())
-        kept[switch] = Counter({unit: count for unit, count in cables.items() if count * 2 >= min(most, widest[unit])})
+        kept[switch] = Counter(
+            {unit: n for unit, n in cables.items() if n >= THIN_LINK_SHARE * min(most, widest[unit])}
+        )
     return kept
 
 
@@ -222,7 +228,7 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
                 settled.append(other)
 
     loose = [unit for unit in reach if unit.parent is None and any(other is not unit for other in beside[unit])]
-    chains = Partition(reach)
+    chains = DisjointSets(reach)
     for unit in loose:
         chains.join([unit, *beside[unit]])
     tops: dict[int, Unit] = {}

@@ -1,0 +1,53 @@
+"""From a declaration to a plan. Local commits, `--push` and `--pull-request` differ only in their base and delivery.
+
+It has two halves, since a fleet's clusters are scanned side by side, and a push that lost a race plans again.
+"""
+
+from dataclasses import replace
+
+from gitopsgen.declaration import load_cluster
+from gitopsgen.discovery import discover
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.lock_file import dump_lock
+from gitopsgen.model.observation import Observation
+from gitopsgen.model.topology import Topology
+from gitopsgen.model.tree import Files, Tree
+from gitopsgen.outputs import render
+from gitopsgen.plan.changes import compare
+from gitopsgen.plan.guards import check_coverage, why_large
+from gitopsgen.publish.approved import topology_from
+from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
+from gitopsgen.reconcile.run import Base, Proposal, Scan
+from gitopsgen.settle import Forget, settle
+from gitopsgen.stack import resolve_stack
+from gitopsgen.stack.constraints import constrain
+from gitopsgen.validation import validate
+
+
+def scan_cluster(name: str, base: Base) -> Scan:
+    cluster = load_cluster(base.tree, name)
+    lock_text = base.read_lock(cluster.paths)
+    approved = topology_from(lock_text, cluster.paths)
+    with base.input_root(cluster) as root:
+        return Scan(cluster, base, lock_text, approved, discover(cluster, root, approved))
+
+
+def plan_scan(scan: Scan, base: Base, forget: Forget) -> Proposal:
+    old_files = base.committed_files(scan.cluster.paths)
+    return plan_cluster(scan.cluster, base.tree, scan.approved, scan.observed, forget, old_files)
+
+
+def plan_cluster(
+    cluster: Cluster, fleet: Tree, approved: Topology, observed: Observation | None, forget: Forget, old_files: Files
+) -> Proposal:
+    """With nothing `observed`, as in `render`, it needs no cluster and no credentials."""
+    settled = settle(cluster, approved, observed, forget)
+    check_coverage(cluster.spec.guards, approved, settled)
+    if stack := resolve_stack(cluster, fleet_recipes(fleet)):
+        settled = constrain(stack, settled, approved, observed)
+    rendered = render(cluster, settled.topology, fleet_templates(fleet), stack)
+    warnings = validate(cluster, rendered.files)
+    files = cluster.paths.generated(dump_lock(settled.topology.lock), rendered.files)
+    settled = replace(settled, findings=(*rendered.findings, *settled.findings, *warnings))
+    plan = compare(cluster.name, approved, settled, old_files, files)
+    return Proposal(replace(plan, large=why_large(cluster.spec.guards, plan)), files)

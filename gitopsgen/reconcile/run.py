@@ -1,0 +1,100 @@
+"""What a run is asked to do, what it reads from, and what it passes from step to step."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Protocol
+
+from gitopsgen.errors import GitopsgenError, InputError
+from gitopsgen.formats import hostlist
+from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.observation import Observation
+from gitopsgen.model.topology import Topology
+from gitopsgen.model.tree import Files, Tree
+from gitopsgen.plan.changes import Plan
+from gitopsgen.settle import Forget
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a run was asked to do. `progress` gets a cluster's name and its stage, from any thread."""
+
+    clusters: tuple[str, ...] = ()
+    allow_large_change: bool = False
+    forget: Forget = field(default_factory=Forget)
+    progress: Callable[[str, str], None] = lambda cluster, stage: None
+
+    @classmethod
+    def asked(
+        cls, clusters: Iterable[str], allow_large_change: bool, forget: Iterable[str], missing: bool, retired: bool
+    ) -> "Run":
+        """From the flags, or the arguments of the Python API."""
+        try:
+            nodes = frozenset(node for text in _several(forget) for node in hostlist.expand(text))
+        except hostlist.HostlistError as error:
+            raise InputError(f"forget: {error}") from None
+        return cls(_several(clusters), allow_large_change, Forget(nodes, missing, retired=retired))
+
+
+def _several(names: Iterable[str]) -> tuple[str, ...]:
+    """A string is an iterable of strings too, but nobody means its letters."""
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+class Base(Protocol):
+    """What a change is made against: the checkout, or one commit of the remote's base branch."""
+
+    @property
+    def tree(self) -> Tree:
+        """It has the declarations, the templates and the recipes."""
+
+    def read_lock(self, paths: Layout) -> str | None: ...
+
+    def committed_files(self, paths: Layout) -> Files: ...
+
+    def input_root(self, cluster: Cluster) -> AbstractContextManager[Path]:
+        """The top of the fleet, as discovery should find it on disk."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A cluster as discovery saw it, with the base and the lock that were in force then."""
+
+    cluster: Cluster
+    base: Base
+    lock_text: str | None
+    approved: Topology
+    observed: Observation
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A plan, with the lock and rendered files that carry it out."""
+
+    plan: Plan
+    files: Files
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one cluster fared. One that a guard stopped has both a plan and an error."""
+
+    cluster: str
+    plan: Plan | None = None
+    error: GitopsgenError | None = None
+    commit: str | None = None
+    notes: tuple[str, ...] = ()
+    pushed: bool = False
+    pull_request: str | None = None
+    """Its URL, while one is open."""
+    seconds: float = field(default=0, compare=False)
+
+    @property
+    def status(self) -> int:
+        """0 done, 1 failed, 4 stopped by a guard."""
+        return self.error.status if self.error else 0
+
+
+def noted(outcome: Outcome, *notes: str) -> Outcome:
+    return replace(outcome, notes=(*outcome.notes, *notes))
