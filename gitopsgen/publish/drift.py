@@ -19,7 +19,7 @@ class Drift:
         head = checkout.head().commit
         self._fork = (head and self._git.ask("merge-base", head, self._base)) or head or self._base
 
-    def ours(self, paths: Sequence[str]) -> set[str]:
+    def changed_here(self, paths: Sequence[str]) -> set[str]:
         """Files that were changed here, committed or not, and are not as the base branch has them."""
         changed = self._git.changed(self._fork, None, paths)
         return changed and changed & self._git.changed(self._base, None, paths)
@@ -39,7 +39,7 @@ class Drift:
         if not theirs and (self._root / paths.folder).is_dir():
             yield self._root
             return
-        if both := sorted(theirs & self.ours(())):
+        if both := sorted(theirs & self.changed_here(())):
             raise PublishError(f"{both[0]} was changed both here and on the base branch. Pull, and run again.")
         try:
             with tempfile.TemporaryDirectory() as scratch:

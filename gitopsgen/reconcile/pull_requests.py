@@ -51,7 +51,7 @@ def _close_gone(opened: list[PullRequest], base: BaseBranch, forge: Forge) -> li
 
 def _close(name: str, pull: PullRequest, base: BaseBranch, forge: Forge) -> Outcome:
     branch = BotBranch.fetch(base.upstream, name, base.tip)
-    if branch.foreign:
+    if branch.human_commit:
         return _stand_back(Outcome(name), branch, pull, forge)
     outcome = _withdraw(Outcome(name), pull, forge, "the cluster is gone")
     refusal = branch.delete()
@@ -67,7 +67,7 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
     branch = BotBranch.fetch(base.upstream, name, base.tip)
     proposal, remembered, notes = _with_earlier_flags(scan, base, run.forget, branch if pull else None)
     outcome = Outcome(name, proposal.plan, notes=(*notes, *base.notes(scan, proposal)))
-    if pull and branch.foreign:
+    if pull and branch.human_commit:
         if run.forget != Forget():
             note = "what this run forgets or drops is not recorded. Ask again after the pull request is merged."
             outcome = noted(outcome, note)
@@ -81,12 +81,12 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
     if last:
         if not last.merged and (_change_of(last) or branch.change) == change:
             return noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
-        if last.merged and branch.foreign and base.upstream.find(last.head_ref) == branch.tip:
+        if last.merged and branch.human_commit and base.upstream.find(last.head_ref) == branch.tip:
             # Squashed or rebased onto the base branch, so nobody's work is only here.
-            branch = replace(branch, foreign=None)
-    if branch.foreign:
+            branch = replace(branch, human_commit=None)
+    if branch.human_commit:
         raise PublishError(
-            f"the branch {branch.name} has a person's commit, {branch.foreign[:10]}, and no open pull request. "
+            f"the branch {branch.name} has a person's commit, {branch.human_commit[:10]}, and no open pull request. "
             "Merge or delete the branch to let gitopsgen go on."
         )
 
@@ -161,9 +161,9 @@ def _withdraw(outcome: Outcome, pull: PullRequest, forge: Forge, reason: str) ->
 def _stand_back(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge) -> Outcome:
     text = (
         f"gitopsgen has stopped updating this pull request, because its branch has a person's commit, "
-        f"{branch.foreign}. It may no longer match the cluster. To let gitopsgen go on, merge it, or close it and "
+        f"{branch.human_commit}. It may no longer match the cluster. To let gitopsgen go on, merge it, or close it and "
         "delete the branch."
     )
     forge.comment_once(pull, text, "<!-- gitopsgen: stopped -->")
-    note = f"{pull.url} is not updated: its branch has a person's commit, {str(branch.foreign)[:10]}"
+    note = f"{pull.url} is not updated: its branch has a person's commit, {str(branch.human_commit)[:10]}"
     return noted(replace(outcome, pull_request=pull.url), note)

@@ -41,8 +41,8 @@ def _push_scan(scan: Scan, base: BaseBranch, run: Run) -> Outcome:
         git, parent = base.checkout.git(), str(base.tip.commit)
         changes = changes_between(generated_files(base.tip, scan.cluster.paths), proposal.files)
         commit = git.build_commit(parent, changes, commit_message(proposal.plan))
-        # After a plain `reconcile` the checkout has this very change, and a twin of it would split the history.
-        commit = git.twin_on_head(commit, parent) or commit
+        # After a plain `reconcile` the checkout has this very change, and a second commit would split the history.
+        commit = git.equivalent_on_head(commit, parent) or commit
         run.progress(scan.cluster.name, "pushing")
         with stage("push"):
             refusal = base.upstream.push_base(commit)

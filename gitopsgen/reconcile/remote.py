@@ -91,6 +91,7 @@ class BaseBranch:
     def notes(self, scan: Scan, proposal: Proposal) -> Iterator[str]:
         """What a user has changed here and may expect to count."""
         paths, work = scan.cluster.paths, self.checkout.work
-        for path in sorted(Drift(self.checkout, self.tip).ours([paths.declaration, paths.lock, TEMPLATES, RECIPES])):
+        changed = Drift(self.checkout, self.tip).changed_here([paths.declaration, paths.lock, TEMPLATES, RECIPES])
+        for path in sorted(changed):
             if path not in proposal.files or work.read(path) != proposal.files[path]:
                 yield f"{path} is changed here; the run used {self.upstream}'s. Push it to make it count."

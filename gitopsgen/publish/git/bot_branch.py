@@ -33,7 +33,7 @@ class BotBranch:
     upstream: Upstream
     name: str
     tip: str | None = None
-    foreign: str | None = None
+    human_commit: str | None = None
     """The newest commit of a person's that the base branch lacks."""
     remembered: Mapping[str, str] = field(default_factory=dict)
     """The trailers of our commit, also if a person has built on it or amended it."""

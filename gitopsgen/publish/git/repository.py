@@ -89,7 +89,7 @@ class Repository:
             return set()
         return self.changed(old or str(self.ask("hash-object", "-t", "tree", os.devnull)), head, ())
 
-    def twin_on_head(self, commit: str, parent: str) -> str | None:
+    def equivalent_on_head(self, commit: str, parent: str) -> str | None:
         """A commit of the current branch with the same parent and the same files."""
         tree = self.ask("rev-parse", f"{commit}^{{tree}}")
         _, listing, _ = self.execute(["rev-list", "--format=%H %T %P", f"{parent}..HEAD"])
