@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--changed-since", metavar="REV", help="Only clusters touched since the merge base with this revision.")
 def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_since: str | None) -> None:
     """List the fleet's clusters."""
-    from gitopsgen.commands.changed_clusters import touched_clusters
+    from gitopsgen.commands.changed_clusters import changed_clusters
     from gitopsgen.commands.list_clusters import summary
     from gitopsgen.declaration import cluster_names, select_clusters
     from gitopsgen.reconcile.fleet import for_each_cluster
@@ -37,9 +37,9 @@ def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_sin
         click.echo(f"There is no cluster in {checkout.root}. Start one with `gitopsgen init`.", err=True)
     gone = {}
     if changed_since is not None:
-        touched = touched_clusters(checkout, changed_since)
-        names = [name for name in names if name in touched.present]
-        gone["deleted"] = [] if clusters else touched.deleted
+        changed = changed_clusters(checkout, changed_since)
+        names = [name for name in names if name in changed.present]
+        gone["deleted"] = [] if clusters else changed.deleted
     outcomes = for_each_cluster(checkout.work, names, note) if names else []
     if form == "json":
         failed = [{"name": item.cluster, "errors": item.error.problems} for item in outcomes if item.error]

@@ -20,7 +20,7 @@ def command(
 
     It reads no cluster, needs no credentials, and commits nothing.
     """
-    from gitopsgen.commands.offline import render_fleet
+    from gitopsgen.commands.render import render_fleet
 
     outcomes = render_fleet(
         options.open_checkout(repo),

@@ -12,7 +12,7 @@ from gitopsgen.cli.report import finish, report
 @options.format_option("text", "json")
 def command(repo: Path | None, clusters: tuple[str, ...], form: str) -> None:
     """Check declarations, locks and rendered files."""
-    from gitopsgen.commands.offline import validate_fleet
+    from gitopsgen.commands.validate import validate_fleet
 
     outcomes = validate_fleet(options.open_checkout(repo), clusters)
     report(outcomes, form, done="valid")

@@ -12,7 +12,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted, one_line
 
 if TYPE_CHECKING:
-    from gitopsgen.commands.verify.verdict import Verdict
+    from gitopsgen.commands.verify.report import Report
 
 _MOST_LINES = 50
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -39,49 +39,49 @@ def command(
 
     It changes nothing. Exit status 3 says that they differ.
     """
-    from gitopsgen.commands.verify import Choices, verify_fleet
+    from gitopsgen.commands.verify import VerifyOptions, verify_fleet
 
-    verdicts = verify_fleet(options.open_checkout(repo), clusters, Choices(only, nodes, topology, context))
+    reports = verify_fleet(options.open_checkout(repo), clusters, VerifyOptions(only, nodes, topology, context))
     if form == "json":
-        print_json({"clusters": [_as_json(verdict) for verdict in verdicts]})
-    for verdict in verdicts:
-        for line in _lines(verdict) if form == "text" else ():
+        print_json({"clusters": [_as_json(report) for report in reports]})
+    for report in reports:
+        for line in _lines(report) if form == "text" else ():
             emit(one_line(line))
-        for note in verdict.notes:
-            click.echo(f"{verdict.cluster}: {note}", err=True)
-        for error in verdict.errors:
-            complain(error, verdict.cluster)
-    if not any(verdict.checked or verdict.errors for verdict in verdicts):
+        for note in report.notes:
+            click.echo(f"{report.cluster}: {note}", err=True)
+        for error in report.errors:
+            complain(error, report.cluster)
+    if not any(report.checked or report.errors for report in reports):
         raise InputError("Nothing could be compared, so nothing is verified.")
-    statuses = {verdict.status for verdict in verdicts}
+    statuses = {report.status for report in reports}
     raise click.exceptions.Exit(next((status for status in (1, DIFFERENCES) if status in statuses), 0))
 
 
-def _lines(verdict: "Verdict") -> Iterator[str]:
-    if verdict.differences:
-        yield f"{verdict.cluster}: {counted(len(verdict.differences), 'difference')} from Git"
+def _lines(report: "Report") -> Iterator[str]:
+    if report.differences:
+        yield f"{report.cluster}: {counted(len(report.differences), 'difference')} from Git"
     else:
-        yield f"{verdict.cluster}: {'agrees with Git' if verdict.checked and not verdict.errors else 'not verified'}"
-    for item in verdict.differences[:_MOST_LINES]:
+        yield f"{report.cluster}: {'agrees with Git' if report.checked and not report.errors else 'not verified'}"
+    for item in report.differences[:_MOST_LINES]:
         yield f"  {item.kind:<12} {f'{hostlist.brief(item.nodes)}: ' if item.nodes else ''}{item.message}"
-    if (more := len(verdict.differences) - _MOST_LINES) > 0:
+    if (more := len(report.differences) - _MOST_LINES) > 0:
         yield f"  ... and {more:,} more; --format json has all"
-    if verdict.unknown_to_slurm:
-        yield f"  {'unknown':<12} {hostlist.brief(verdict.unknown_to_slurm)}: in Git, but Slurm has no such node"
-    yield from (f"  {'checked':<12} {text}" for text in verdict.checked)
-    yield from (f"  {'not checked':<12} {text}" for text in verdict.not_checked)
-    if any(item.system == "slurm" and item.kind != "unplaced" for item in verdict.differences):
+    if report.unknown_to_slurm:
+        yield f"  {'unknown':<12} {hostlist.brief(report.unknown_to_slurm)}: in Git, but Slurm has no such node"
+    yield from (f"  {'checked':<12} {text}" for text in report.checked)
+    yield from (f"  {'not checked':<12} {text}" for text in report.not_checked)
+    if any(item.system == "slurm" and item.kind != "unplaced" for item in report.differences):
         yield "  Slurm needs Git's topology file, and then `scontrol reconfigure`."
 
 
-def _as_json(verdict: "Verdict") -> dict[str, Any]:
+def _as_json(report: "Report") -> dict[str, Any]:
     return {
-        "name": verdict.cluster,
-        "status": verdict.status,
-        "errors": [problem for error in verdict.errors for problem in error.problems],
-        "notes": verdict.notes,
-        "checked": verdict.checked,
-        "notChecked": verdict.not_checked,
-        "differences": [asdict(item) for item in verdict.differences],
-        "unknownToSlurm": verdict.unknown_to_slurm,
+        "name": report.cluster,
+        "status": report.status,
+        "errors": [problem for error in report.errors for problem in error.problems],
+        "notes": report.notes,
+        "checked": report.checked,
+        "notChecked": report.not_checked,
+        "differences": [asdict(item) for item in report.differences],
+        "unknownToSlurm": report.unknown_to_slurm,
     }

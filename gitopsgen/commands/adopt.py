@@ -27,7 +27,7 @@ def adopt(checkout: Checkout, name: str, file: Path, *, replace_lock: bool) -> l
         if not replace_lock and checkout.read_lock(paths) is not None:
             raise InputError(
                 f"{paths.lock}: the cluster already has a lock, and its names may be in use. "
-                "To put the file's names and places in their stead, add --replace."
+                "To put the file's names and places in place of the lock's, add --replace."
             )
         observed = _read_site(cluster, file)
         on_disk = generated_files(checkout.work, paths)
@@ -48,12 +48,12 @@ def _read_site(cluster: Cluster, file: Path) -> Observation:
         return discover_from(cluster, source, Path())
     node_index = NodeIndex(Inventory(cluster.spec.inventory.nodes), ())
     named = slurm.read(source, Context(cluster, Path(), "")).hosts
-    strangers = tuple(sorted(node for node in named if not node_index.find(node)))
-    if named and len(strangers) == len(named):
+    unlisted = tuple(sorted(node for node in named if not node_index.find(node)))
+    if named and len(unlisted) == len(named):
         raise InputError(
-            f"{file}: none of its nodes ({hostlist.brief(strangers)}) is in the inventory of {cluster.name}. "
+            f"{file}: none of its nodes ({hostlist.brief(unlisted)}) is in the inventory of {cluster.name}. "
             "Check that the file is this cluster's."
         )
     observed = discover_from(cluster, source, Path())
-    findings = [Finding("unmatched", f"in {file}, but not in the inventory; left out", strangers)] if strangers else []
+    findings = [Finding("unmatched", f"in {file}, but not in the inventory; left out", unlisted)] if unlisted else []
     return replace(observed, findings=(*observed.findings, *findings))

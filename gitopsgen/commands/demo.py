@@ -9,14 +9,14 @@ from gitopsgen.commands.init import fleet_files, new_folder
 from gitopsgen.declaration import load_cluster
 from gitopsgen.errors import InputError
 from gitopsgen.formats.text import read_text
-from gitopsgen.model.cluster import CLUSTERS, Layout
+from gitopsgen.model.cluster import CLUSTERS, ClusterPaths
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git.repository import Repository
 from gitopsgen.reconcile import reconcile
 from gitopsgen.reconcile.run import Outcome
 
-_POD, _RACKS = Layout("ib-pod"), Layout("gb200-racks")
+_POD, _RACKS = ClusterPaths("ib-pod"), ClusterPaths("gb200-racks")
 _PULLED = "gpu-007 mlx5_2"
 _NEW_RACK = """\
   - switch: leaf-04

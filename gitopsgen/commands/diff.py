@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from gitopsgen.commands.revisions import find_commit, merge_base
 from gitopsgen.declaration import cluster_names, load_cluster
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.model.cluster import Guards, Layout
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.cluster import ClusterPaths, Guards
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import Plan, compare, compare_files
 from gitopsgen.plan.guards import why_large
 from gitopsgen.publish.approved import read_lock, topology_from
@@ -17,19 +18,17 @@ from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.reconcile.fleet import attempt
 from gitopsgen.reconcile.run import Outcome
 
-_SHALLOW = "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
 
-
-@dataclass(frozen=True)
-class _Side:
+@dataclass
+class _ClusterAt:
     """A cluster at one revision, where it need not exist."""
 
     revision: Revision
     name: str
 
     @cached_property
-    def paths(self) -> Layout:
-        return Layout(self.name)
+    def paths(self) -> ClusterPaths:
+        return ClusterPaths(self.name)
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -54,7 +53,7 @@ class _Side:
 def diff_fleet(checkout: Checkout, base: str, head: str | None = None, clusters: Iterable[str] = ()) -> list[Outcome]:
     """One outcome for each cluster of either revision. A large change is marked, and stops nothing."""
     before, after = _revisions(checkout.git(), base, head)
-    old, new = ({name: _Side(tree, name) for name in cluster_names(tree)} for tree in (before, after))
+    old, new = ({name: _ClusterAt(tree, name) for name in cluster_names(tree)} for tree in (before, after))
     wanted, known = set(clusters), old.keys() | new.keys()
     if unknown := sorted(wanted - known):
         raise InputError(*(f'neither revision has a cluster "{name}"{suggestion(name, known)}' for name in unknown))
@@ -62,7 +61,7 @@ def diff_fleet(checkout: Checkout, base: str, head: str | None = None, clusters:
 
     def diff_one(name: str) -> Outcome:
         was = former.get(name, name)
-        plan, notes = _compared(old.get(was, _Side(before, was)), new.get(name, _Side(after, name)))
+        plan, notes = _compared(old.get(was, _ClusterAt(before, was)), new.get(name, _ClusterAt(after, name)))
         if name in former:
             plan = replace(plan, fate="renamed", former_name=was)
         elif name not in old or name not in new:
@@ -79,26 +78,14 @@ def _revisions(repository: Repository, base: str, head: str | None) -> tuple[Rev
         dots = "..." if "..." in base else ".."
         base, _, head = base.partition(dots)
         base = base or "HEAD"
-    old, new = (_commit(repository, name) for name in (base, "HEAD" if head is None or (dots and not head) else head))
+    head = "HEAD" if head is None or (dots and not head) else head
+    old, new = (find_commit(repository, name) for name in (base, head))
     if dots == "...":
-        if not (fork := repository.ask("merge-base", old, new)):
-            raise InputError(f"the two revisions have no common ancestor. {_advice(repository, 'Use two dots.')}")
-        old = fork
+        old = merge_base(repository, old, new, "Use two dots.")
     return Revision(repository, old), Revision(repository, new)
 
 
-def _commit(repository: Repository, revision: str) -> str:
-    if commit := repository.resolve(revision):
-        return commit
-    advice = _advice(repository, "Name a commit, branch or tag, and `git fetch` it first if it is a remote's.")
-    raise InputError(f'this repository has no revision "{revision}". {advice}')
-
-
-def _advice(repository: Repository, otherwise: str) -> str:
-    return _SHALLOW if repository.ask("rev-parse", "--is-shallow-repository") == "true" else otherwise
-
-
-def _former_names(old: dict[str, _Side], new: dict[str, _Side]) -> dict[str, str]:
+def _former_names(old: dict[str, _ClusterAt], new: dict[str, _ClusterAt]) -> dict[str, str]:
     """A cluster that came is one that went, if most nodes of each have the same place in the other."""
     pairs = sorted(
         (-shared / max(len(old[gone].places), len(new[came].places)), came, gone)
@@ -113,7 +100,7 @@ def _former_names(old: dict[str, _Side], new: dict[str, _Side]) -> dict[str, str
     return former
 
 
-def _compared(old: _Side, new: _Side) -> tuple[Plan, tuple[str, ...]]:
+def _compared(old: _ClusterAt, new: _ClusterAt) -> tuple[Plan, tuple[str, ...]]:
     after = new.topology
     notes: tuple[str, ...] = ()
     try:
@@ -126,14 +113,14 @@ def _compared(old: _Side, new: _Side) -> tuple[Plan, tuple[str, ...]]:
     # A file that only moved with the cluster's folder has not changed. Its Applications do go: they carry the name.
     moved = {path: new.paths.folder + path.removeprefix(old.paths.folder) for path in old.files}
     old_files = {moved[path] if moved[path] in new.files else path: text for path, text in old.files.items()}
-    plan = compare(new.name, before, Settlement(after), old_files, new.files)
+    plan = compare(new.name, before, SettledTopology(after), old_files, new.files)
     files = replace(plan.files, applications_gone=compare_files(old.files, new.files).applications_gone)
     large = why_large(_guards(new, old), plan) if plan.has_changes else None
     return replace(plan, files=files, large=large, declaration_edited=old.declaration != new.declaration), notes
 
 
-def _guards(*sides: _Side) -> Guards:
-    for side in sides:
+def _guards(*clusters: _ClusterAt) -> Guards:
+    for cluster in clusters:
         with suppress(InputError):
-            return load_cluster(side.revision, side.name).spec.guards
+            return load_cluster(cluster.revision, cluster.name).spec.guards
     return Guards()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gitopsgen.commands.show import approved_topology
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.text import escaped
@@ -13,7 +14,6 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.stack import StackComponent
 from gitopsgen.model.topology import Topology
 from gitopsgen.plan.topology_view import node_json, topology_json
-from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, fleet_recipes
 from gitopsgen.stack import resolve_stack
 
@@ -30,7 +30,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryResult:
     value: Any
     origins: Iterator[Origin]
     """One for each value at or below the selector."""
@@ -48,18 +48,20 @@ class _Step(NamedTuple):
     whole: bool
 
 
-def query(checkout: Checkout, name: str, selector: str) -> Answer:
+def query(checkout: Checkout, name: str, selector: str) -> QueryResult:
     cluster = load_cluster(checkout.work, select_clusters(checkout.work, [name])[0])
     steps = _steps(selector)
     # Only the section that is asked for is read, so that a fault in another does not hide it.
     root = steps[0].text if steps else ""
     if root not in _SECTIONS:
-        raise _miss(name, (), _SECTIONS, root)
+        raise _not_found(name, (), _SECTIONS, root)
     section = _SECTIONS[root](checkout, cluster, root)
     location, value, rest = _walk(section.tree, steps[1:], (root,))
     if rest:
-        raise _miss(name, location, value, ".".join(step.text for step in rest))
-    return Answer(value, (Origin(_selector(at), leaf, section.where(at[1:])) for at, leaf in _leaves(value, location)))
+        raise _not_found(name, location, value, ".".join(step.text for step in rest))
+    return QueryResult(
+        value, (Origin(_selector(at), leaf, section.where(at[1:])) for at, leaf in _leaves(value, location))
+    )
 
 
 def _steps(selector: str) -> list[_Step]:
@@ -78,11 +80,11 @@ def _steps(selector: str) -> list[_Step]:
 
 def _walk(value: Any, steps: Sequence[_Step], location: Location) -> tuple[Location, Any, Sequence[_Step]]:
     """As far as the steps lead, and the steps that are left."""
-    ends = [_walk(value[key], steps[used:], (*location, key)) for key, used in _ways(value, steps)]
+    ends = [_walk(value[key], steps[used:], (*location, key)) for key, used in _matching_keys(value, steps)]
     return min(ends, key=lambda end: len(end[2]), default=(location, value, steps))
 
 
-def _ways(value: Any, steps: Sequence[_Step]) -> Iterator[tuple[str | int, int]]:
+def _matching_keys(value: Any, steps: Sequence[_Step]) -> Iterator[tuple[str | int, int]]:
     """Each key that the steps can start with, and how many of them it takes."""
     if isinstance(value, Mapping):
         for used, step in enumerate(steps, 1):
@@ -96,18 +98,18 @@ def _ways(value: Any, steps: Sequence[_Step]) -> Iterator[tuple[str | int, int]]
             yield index % len(value), 1
 
 
-def _miss(name: str, location: Location, value: Any, wanted: str) -> InputError:
-    miss = f'{name}: {_selector(location) or "a cluster"} has no "{escaped(wanted)}"'
+def _not_found(name: str, location: Location, value: Any, wanted: str) -> InputError:
+    message = f'{name}: {_selector(location) or "a cluster"} has no "{escaped(wanted)}"'
     if not isinstance(value, Mapping | list | tuple):
-        return InputError(f"{miss}; it is {'not set' if value is None else 'a single value'}")
+        return InputError(f"{message}; it is {'not set' if value is None else 'a single value'}")
     if not value:
-        return InputError(f"{miss}; it is empty")
+        return InputError(f"{message}; it is empty")
     if not isinstance(value, Mapping):
-        return InputError(f"{miss}; it is a list, with indexes from 0 to {len(value) - 1}")
+        return InputError(f"{message}; it is a list, with indexes from 0 to {len(value) - 1}")
     hints = (suggestion(word, value) for word in (wanted, wanted.partition(".")[0]))
     more = f", and {len(value) - _MAX_KEYS:,} more" if len(value) > _MAX_KEYS else ""
     return InputError(
-        miss + next((hint for hint in hints if hint.endswith("?")), ""),
+        message + next((hint for hint in hints if hint.endswith("?")), ""),
         f"Keys there: {escaped(', '.join([*value][:_MAX_KEYS]))}{more}",
     )
 
@@ -131,7 +133,7 @@ def _leaves(value: Any, location: Location) -> Iterator[tuple[Location, Any]]:
         yield location, value
 
 
-def _spec(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
+def _spec_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     def where(location: Location) -> str:
         written = cluster.document.value["spec"]
         for key in location:
@@ -147,7 +149,7 @@ def _spec(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     return _Section(tree, where)
 
 
-def _stack(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
+def _stack_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     stack = resolve_stack(cluster, fleet_recipes(checkout.work))
     if stack is None:
         raise InputError(f'{cluster.where()}: {cluster.name} declares no stack. Add "stack" to its spec.')
@@ -188,12 +190,8 @@ def _component(component: StackComponent) -> dict[str, Any]:
     }
 
 
-def _locked(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
-    lock = checkout.read_lock(cluster.paths)
-    if lock is None:
-        name = cluster.name
-        raise InputError(f"{name} is pending discovery. Run `gitopsgen reconcile --cluster {name}` first.")
-    topology = topology_from(lock, cluster.paths)
+def _lock_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
+    topology = approved_topology(checkout, cluster)
 
     def where(location: Location) -> str:
         lines = [cluster.paths.lock]
@@ -217,6 +215,6 @@ def _without(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in keys}
 
 
-_SECTIONS = {"spec": _spec, "stack": _stack} | dict.fromkeys(
-    ("nodes", "groups", "domains", "subDomains", "facts"), _locked
+_SECTIONS = {"spec": _spec_section, "stack": _stack_section} | dict.fromkeys(
+    ("nodes", "groups", "domains", "subDomains", "facts"), _lock_section
 )

@@ -4,10 +4,11 @@ from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
 
+from gitopsgen.commands.revisions import find_commit
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.model.cluster import Cluster, Layout
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.cluster import Cluster, ClusterPaths
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.map_view import SIGNS, lay_out
 from gitopsgen.publish.approved import topology_from
@@ -16,7 +17,7 @@ from gitopsgen.publish.git.repository import Revision
 
 
 @dataclass(frozen=True)
-class Shown:
+class ClusterView:
     """`revision` and `since` name commits for the reader. `plan` is the change since the latter."""
 
     cluster: Cluster
@@ -26,40 +27,39 @@ class Shown:
     plan: Plan | None = None
 
 
-def read_cluster(checkout: Checkout, name: str, revision: str | None = None, since: str | None = None) -> Shown:
+def read_cluster(checkout: Checkout, name: str, revision: str | None = None, since: str | None = None) -> ClusterView:
     if revision is None:
         cluster = load_cluster(checkout.work, select_clusters(checkout.work, [name])[0])
-        lock = checkout.read_lock(cluster.paths)
-        if lock is None:
-            raise InputError(f"{name} is pending discovery. Run `gitopsgen reconcile --cluster {name}` first.")
-        topology = topology_from(lock, cluster.paths)
+        topology = approved_topology(checkout, cluster)
     else:
         tree, revision = _commit(checkout, "--revision", revision)
         cluster, topology = _committed_cluster(tree, revision, name)
     if since is None:
-        return Shown(cluster, topology, revision)
+        return ClusterView(cluster, topology, revision)
     base, since = _commit(checkout, "--since", since)
     try:
         before = topology_from(base.read(cluster.paths.lock), cluster.paths)
     except InputError as error:
         raise InputError(f"{since}: {error.problems[0]}", "Give --since another commit.") from None
-    return Shown(cluster, topology, revision, since, compare(name, before, Settlement(topology), {}, {}))
+    return ClusterView(cluster, topology, revision, since, compare(name, before, SettledTopology(topology), {}, {}))
+
+
+def approved_topology(checkout: Checkout, cluster: Cluster) -> Topology:
+    if (lock := checkout.read_lock(cluster.paths)) is None:
+        name = cluster.name
+        raise InputError(f"{name} has not been discovered yet. Run `gitopsgen reconcile --cluster {name}` first.")
+    return topology_from(lock, cluster.paths)
 
 
 def _commit(checkout: Checkout, flag: str, revision: str) -> tuple[Revision, str]:
     """Its files, and a name for it that still means something once the branch has moved."""
     repository = checkout.git()
-    commit = repository.resolve(revision)
-    if commit is None:
-        raise InputError(
-            f'{flag}: this repository has no commit "{revision}". Check the name, or `git fetch` it; '
-            "a shallow clone may need `git fetch --unshallow`."
-        )
+    commit = find_commit(repository, revision, flag)
     return Revision(repository, commit), commit[:10] if commit.startswith(revision) else f"{revision} ({commit[:10]})"
 
 
 def _committed_cluster(tree: Revision, label: str, name: str) -> tuple[Cluster, Topology]:
-    paths = Layout(name)
+    paths = ClusterPaths(name)
     try:
         cluster = load_cluster(tree, select_clusters(tree, [name])[0])
         lock = tree.read(paths.lock)
@@ -71,36 +71,36 @@ def _committed_cluster(tree: Revision, label: str, name: str) -> tuple[Cluster, 
         raise InputError(f"{label}: {error.problems[0]}", "Give --revision another commit.") from None
 
 
-def find_node(shown: Shown, wanted: str) -> str:
+def find_node(view: ClusterView, wanted: str) -> str:
     """A node that the change removes is on the map too."""
-    nodes = [*(shown.plan.nodes("removed") if shown.plan else ()), *shown.topology.lock.nodes]
+    nodes = [*(view.plan.nodes("removed") if view.plan else ()), *view.topology.lock.nodes]
     by_lower = {node.lower(): node for node in nodes}
     if node := by_lower.get(wanted.lower()) or by_lower.get(wanted.lower().partition(".")[0]):
         return node
-    raise InputError(f'{shown.cluster.name} has no node "{wanted}"{suggestion(wanted, nodes)}')
+    raise InputError(f'{view.cluster.name} has no node "{wanted}"{suggestion(wanted, nodes)}')
 
 
-def map_page(checkout: Checkout, shown: Shown, node: str | None) -> str:
+def map_page(checkout: Checkout, view: ClusterView, node: str | None) -> str:
     from gitopsgen.outputs.templates import Templates
 
     templates = Templates(fleet_templates(checkout.work))
     style, script = templates.render("map/map.css.j2"), templates.render("map/map.js.j2")
     page = templates.render(
         "map/page.html.j2",
-        map=lay_out(shown.cluster, shown.topology, shown.plan),
+        map=lay_out(view.cluster, view.topology, view.plan),
         signs=SIGNS,
-        revision=shown.revision,
-        since=shown.since,
+        revision=view.revision,
+        since=view.since,
         node=node or "",
         style=style,
         script=script,
-        policy=f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
+        policy=f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; "
         "base-uri 'none'; form-action 'none'",
     )
     # In ASCII the page is right whatever encoding standard output has.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _source(text: str) -> str:
+def _csp_hash(text: str) -> str:
     """Lets the browser run exactly this inline text."""
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.yaml import handwritten, located
-from gitopsgen.model.cluster import CLUSTERS, Cluster, Declaration, Layout, is_cluster_name
+from gitopsgen.model.cluster import CLUSTERS, Cluster, ClusterPaths, Declaration, is_cluster_name
 from gitopsgen.model.tree import Tree
 
 # A folder with one of these is a cluster, so a misnamed or lost declaration is reported instead of skipped.
@@ -29,7 +29,7 @@ def select_clusters(tree: Tree, wanted: Iterable[str] = ()) -> list[str]:
 
 
 def load_cluster(tree: Tree, name: str) -> Cluster:
-    paths = Layout(name)
+    paths = ClusterPaths(name)
     text = tree.read(paths.declaration, handwritten.MAX_BYTES)
     if text is None:
         raise InputError(f"{paths.declaration}: no such file. Give the declaration this name, or remove the folder.")
@@ -37,7 +37,7 @@ def load_cluster(tree: Tree, name: str) -> Cluster:
 
 
 def parse_cluster(text: str, name: str) -> Cluster:
-    document, problems = handwritten.load_with_problems(text, Layout(name).declaration)
+    document, problems = handwritten.load_with_problems(text, ClusterPaths(name).declaration)
     match document.value:
         case {"metadata": {"name": str(written)}} if written != name and is_cluster_name(written):
             cause = f'the name is "{written}" but the folder is "{name}". Make them the same.'

@@ -22,7 +22,7 @@ def find_cycle(children: Mapping[str, Iterable[str]]) -> list[str]:
     return []
 
 
-def lineage(name: str, parents: Mapping[str, str | None]) -> tuple[str, ...]:
+def path_to_root(name: str, parents: Mapping[str, str | None]) -> tuple[str, ...]:
     """`name` and its ancestors, closest first. It stops one past the limit, so callers can refuse a deeper tree."""
     path = [name]
     while (parent := parents.get(path[-1])) is not None and len(path) <= MAX_TIERS:

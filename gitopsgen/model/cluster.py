@@ -151,7 +151,7 @@ class Declaration(Options):
 
 
 @dataclass(frozen=True)
-class Layout:
+class ClusterPaths:
     """Paths from the root of the repository."""
 
     name: str
@@ -184,8 +184,8 @@ class Cluster:
     document: Document
 
     @property
-    def paths(self) -> Layout:
-        return Layout(self.name)
+    def paths(self) -> ClusterPaths:
+        return ClusterPaths(self.name)
 
     def where(self, *location: str | int) -> str:
         """`file:line` of something under `spec`."""

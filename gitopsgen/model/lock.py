@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 from pydantic.alias_generators import to_camel
 
-from gitopsgen.formats.trees import lineage
+from gitopsgen.formats.trees import path_to_root
 
 FORMAT_VERSION = 1
 
@@ -101,7 +101,7 @@ class Lock:
     def paths(self) -> dict[str, tuple[str, ...]]:
         """Each group with the groups above it, closest first."""
         parents = {name: group.parent for name, group in self.groups.items()}
-        return {name: lineage(name, parents) for name in parents}
+        return {name: path_to_root(name, parents) for name in parents}
 
     def renamed(self, kind: str, name: str) -> str:
         """The name that outputs use for one in the lock."""

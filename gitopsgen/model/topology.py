@@ -112,8 +112,8 @@ class Topology:
 
 
 @dataclass(frozen=True)
-class Settlement:
-    """A new topology, and what settling it showed."""
+class SettledTopology:
+    """What `settle` gives: the new topology, and what it noticed on the way."""
 
     topology: Topology
     held: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from gitopsgen.logs import stage
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.topology import NOWHERE, Group, Place, Settlement, Topology
+from gitopsgen.model.topology import NOWHERE, Group, Place, SettledTopology, Topology
 from gitopsgen.model.tree import Files
 from gitopsgen.plan.components import ComponentChange, application_field, compare_components
 
@@ -89,7 +89,7 @@ class Plan:
 
 
 @stage("compare")
-def compare(cluster: str, before: Topology, settled: Settlement, old_files: Files, new_files: Files) -> Plan:
+def compare(cluster: str, before: Topology, settled: SettledTopology, old_files: Files, new_files: Files) -> Plan:
     after = settled.topology
     renames = _renames(before, after)
     new_names = {(rename.kind, rename.before): rename.after for rename in renames}

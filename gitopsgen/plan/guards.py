@@ -4,11 +4,11 @@ from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.cluster import Guards
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import Plan
 
 
-def check_coverage(guards: Guards, before: Topology, settled: Settlement) -> None:
+def check_enough_seen(guards: Guards, before: Topology, settled: SettledTopology) -> None:
     """Discovery that misses most of a cluster says more about discovery than about the cluster."""
     after = settled.topology
     remaining = {node for node in before.places if node in after.places and not after.lock.nodes[node].elastic}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
-from gitopsgen.formats.trees import lineage
+from gitopsgen.formats.trees import path_to_root
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 from gitopsgen.plan.changes import NodeChange, Plan
@@ -109,7 +109,7 @@ def _former_place(place: Place, parents: Mapping[str, str | None]) -> Place:
     """A removed node's place in today's tree: its closest remaining group may have another parent by now."""
     for tier, name in enumerate(place.path):
         if name in parents:
-            return place._replace(path=(*place.path[:tier], *lineage(name, parents)))
+            return place._replace(path=(*place.path[:tier], *path_to_root(name, parents)))
     return place
 
 

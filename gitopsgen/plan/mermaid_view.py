@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from gitopsgen.formats.text import counted
-from gitopsgen.formats.trees import lineage
+from gitopsgen.formats.trees import path_to_root
 from gitopsgen.model.mermaid import Diagram
 from gitopsgen.model.topology import Place
 from gitopsgen.plan.changes import NodeChange, Plan
@@ -24,7 +24,7 @@ def change_diagram(plan: Plan, most_boxes: int) -> Diagram:
     change = _Change(plan)
     drawn: dict[str, None] = {}
     for key in change.marked:
-        branch = dict.fromkeys(reversed(lineage(key, change.parents)))
+        branch = dict.fromkeys(reversed(path_to_root(key, change.parents)))
         if len(drawn.keys() | branch.keys()) <= most_boxes:
             drawn |= branch
     ids = {key: f"g{number}" for number, key in enumerate(drawn)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.model.cluster import CLUSTERS, Layout
+from gitopsgen.model.cluster import CLUSTERS, ClusterPaths
 from gitopsgen.model.tree import UNREADABLE, Files, Tree
 from gitopsgen.publish import approved
 from gitopsgen.publish.git.repository import Repository, Revision
@@ -15,7 +15,7 @@ RECIPES = "recipes"
 _UNCOMMITTED = "is not committed as it stands. Commit it too, so that others can render the same files."
 
 
-def generated_files(tree: Tree, paths: Layout) -> dict[str, str]:
+def generated_files(tree: Tree, paths: ClusterPaths) -> dict[str, str]:
     """The lock and everything under rendered/: all that gitopsgen owns of a cluster."""
     lock = approved.lock_text(tree, paths)
     return ({} if lock is None else {paths.lock: lock}) | tree.read_folder(paths.rendered)
@@ -53,21 +53,23 @@ class Checkout:
         repository = self.repository
         return Revision(repository or Repository(self.root), repository.resolve("HEAD") if repository else None)
 
-    def committed_files(self, revision: Revision, paths: Layout) -> Files:
+    def committed_files(self, revision: Revision, paths: ClusterPaths) -> Files:
         """A commit never changes, so planning a cluster and committing it share one reading."""
         key = (revision.commit, paths.folder)
         if key not in self._last_read:
             self._last_read = {key: generated_files(revision, paths)}
         return self._last_read[key]
 
-    def read_lock(self, paths: Layout) -> str | None:
+    def read_lock(self, paths: ClusterPaths) -> str | None:
         """None only for a cluster that never had one."""
         return approved.read_lock(self.work, paths, head=self.head())
 
-    def write(self, paths: Layout, files: Files) -> None:
+    def write(self, paths: ClusterPaths, files: Files) -> None:
         self.work.write(changes_between(generated_files(self.work, paths), files))
 
-    def commit(self, paths: Layout, files: Files, message: str, base: Revision, lock_text: str | None) -> str | None:
+    def commit(
+        self, paths: ClusterPaths, files: Files, message: str, base: Revision, lock_text: str | None
+    ) -> str | None:
         """Commits the cluster's generated files, and nothing else. No change, no commit.
 
         `base` and `lock_text` are the commit and the lock that the change was planned against.
@@ -94,7 +96,7 @@ class Checkout:
                 repository.refresh_index(str(base.commit), owned)
         return commit
 
-    def commit_warnings(self, paths: Layout) -> Iterator[str]:
+    def commit_warnings(self, paths: ClusterPaths) -> Iterator[str]:
         """What keeps others from getting a commit, or from rendering the same files from it."""
         head = self.head()
         if head.read_folder(paths.declaration).get(paths.declaration) != self.work.read(paths.declaration):

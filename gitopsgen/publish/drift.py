@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import PublishError
-from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.publish.git.repository import Revision
 from gitopsgen.publish.input_files import InputFiles
@@ -47,7 +47,7 @@ class Drift:
         except OSError as error:
             raise PublishError(f"cannot write a temporary file: {error.strerror}. Nothing was changed.") from None
 
-    def _overlay(self, scratch: Path, cluster: Layout, theirs: set[str], with_links: set[Path]) -> Path:
+    def _overlay(self, scratch: Path, cluster: ClusterPaths, theirs: set[str], with_links: set[Path]) -> Path:
         root, index = scratch / "fleet", {"GIT_INDEX_FILE": str(scratch / "index")}
         (root / cluster.folder).mkdir(parents=True)
         self._git.run("read-tree", self._base, env=index)

@@ -8,9 +8,9 @@ from pathlib import Path
 from gitopsgen.declaration import select_clusters
 from gitopsgen.errors import InputError
 from gitopsgen.logs import stage
-from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.lock_file import refuse_newer
-from gitopsgen.model.topology import Settlement
+from gitopsgen.model.topology import SettledTopology
 from gitopsgen.model.tree import Files
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.text_view import commit_message
@@ -32,10 +32,10 @@ class LocalBase:
     def head(self) -> Revision:
         return self._checkout.head()
 
-    def read_lock(self, paths: Layout) -> str | None:
+    def read_lock(self, paths: ClusterPaths) -> str | None:
         return self._checkout.read_lock(paths)
 
-    def committed_files(self, paths: Layout) -> Files:
+    def committed_files(self, paths: ClusterPaths) -> Files:
         files = self._checkout.committed_files(self.head, paths)
         refuse_newer(files.get(paths.lock, ""), f"{paths.lock} in HEAD")
         return files
@@ -71,10 +71,10 @@ def _commit(scan: Scan, checkout: Checkout, run: Run) -> Outcome:
 
 def _message(plan: Plan, base: LocalBase) -> str:
     """After `render` or `adopt` the lock on disk is ahead of the branch, and the message must cover both steps."""
-    paths = Layout(plan.cluster)
+    paths = ClusterPaths(plan.cluster)
     # A committed lock that does not load must not block the commit that repairs it.
     with suppress(InputError):
         if plan.has_changes and (committed := base.head.read(paths.lock)) != base.tree.read(paths.lock):
-            since_commit = compare(plan.cluster, topology_from(committed, paths), Settlement(plan.after), {}, {})
+            since_commit = compare(plan.cluster, topology_from(committed, paths), SettledTopology(plan.after), {}, {})
             plan = replace(since_commit, files=plan.files, large=plan.large)
     return commit_message(plan)

@@ -14,7 +14,7 @@ from gitopsgen.model.topology import Topology
 from gitopsgen.model.tree import Files, Tree
 from gitopsgen.outputs import render
 from gitopsgen.plan.changes import compare
-from gitopsgen.plan.guards import check_coverage, why_large
+from gitopsgen.plan.guards import check_enough_seen, why_large
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.reconcile.run import Base, Proposal, Scan
@@ -42,7 +42,7 @@ def plan_cluster(
 ) -> Proposal:
     """With nothing `observed`, as in `render`, it needs no cluster and no credentials."""
     settled = settle(cluster, approved, observed, forget)
-    check_coverage(cluster.spec.guards, approved, settled)
+    check_enough_seen(cluster.spec.guards, approved, settled)
     if stack := resolve_stack(cluster, fleet_recipes(fleet)):
         settled = constrain(stack, settled, approved, observed)
     rendered = render(cluster, settled.topology, fleet_templates(fleet), stack)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitopsgen.declaration import cluster_names, select_clusters
 from gitopsgen.errors import InputError
-from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.tree import Files
 from gitopsgen.publish.approved import read_lock
 from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout, generated_files
@@ -39,10 +39,10 @@ class RemoteBase:
     upstream: Upstream
     tree: Revision
 
-    def read_lock(self, paths: Layout) -> str | None:
+    def read_lock(self, paths: ClusterPaths) -> str | None:
         return read_lock(self.tree, paths, f"on {self.upstream}")
 
-    def committed_files(self, paths: Layout) -> Files:
+    def committed_files(self, paths: ClusterPaths) -> Files:
         return generated_files(self.tree, paths)
 
     def input_root(self, cluster: Cluster) -> AbstractContextManager[Path]:
@@ -67,10 +67,10 @@ class BaseBranch:
         only_here = set(cluster_names(self.checkout.work)) - set(there := cluster_names(self.tip))
         if missing := sorted(only_here.intersection(wanted) if wanted or there else only_here):
             advice = "Commit and push it first, or pull if it was removed."
-            raise InputError(*(f"{Layout(name).folder} is not on {self.upstream}. {advice}" for name in missing))
+            raise InputError(*(f"{ClusterPaths(name).folder} is not on {self.upstream}. {advice}" for name in missing))
         first, *others = scan_and_deliver(select_clusters(self.tip, wanted), self.at_tip, deliver, run)
         skipped = [] if run.clusters else sorted(only_here)
-        notes = (f"{Layout(name).folder} is not on {self.upstream}, so it was left out." for name in skipped)
+        notes = (f"{ClusterPaths(name).folder} is not on {self.upstream}, so it was left out." for name in skipped)
         return [noted(first, *notes), *others]
 
     def up_to_date(self, scan: Scan) -> Scan:

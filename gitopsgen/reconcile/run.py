@@ -8,7 +8,7 @@ from typing import Protocol
 
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats import hostlist
-from gitopsgen.model.cluster import Cluster, Layout
+from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.observation import Observation
 from gitopsgen.model.topology import Topology
 from gitopsgen.model.tree import Files, Tree
@@ -49,9 +49,9 @@ class Base(Protocol):
     def tree(self) -> Tree:
         """It has the declarations, the templates and the recipes."""
 
-    def read_lock(self, paths: Layout) -> str | None: ...
+    def read_lock(self, paths: ClusterPaths) -> str | None: ...
 
-    def committed_files(self, paths: Layout) -> Files: ...
+    def committed_files(self, paths: ClusterPaths) -> Files: ...
 
     def input_root(self, cluster: Cluster) -> AbstractContextManager[Path]:
         """The top of the fleet, as discovery should find it on disk."""

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from gitopsgen.declaration import cluster_names, load_cluster
 from gitopsgen.discovery.inventories.node_watch import NodeWatch
 from gitopsgen.errors import GitopsgenError
-from gitopsgen.model.cluster import Layout
+from gitopsgen.model.cluster import ClusterPaths
 from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.model.tree import Tree
 from gitopsgen.publish.checkout import Checkout
@@ -93,7 +93,7 @@ class NodeWatches:
         return base.tip
 
     def _start(self, name: str, options: KubernetesInventory) -> NodeWatch:
-        folder = self._checkout.root / Layout(name).folder
+        folder = self._checkout.root / ClusterPaths(name).folder
         started = NodeWatch(
             options, folder, lambda: self._wakeups.wake(name), lambda text: self._say(f"{name}: {text}")
         )

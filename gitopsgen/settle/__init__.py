@@ -7,7 +7,7 @@ from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.settle.domains import settle_domains
 from gitopsgen.settle.facts import settle_facts
 from gitopsgen.settle.groups import settle_groups
@@ -20,7 +20,7 @@ __all__ = ["Forget", "settle"]
 
 
 @stage("settle")
-def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> Settlement:
+def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> SettledTopology:
     """With no observation, nothing is newly seen and only the declaration can change the topology."""
     before = approved.lock
     membership = settle_membership(cluster, before, observed, forget)
@@ -50,7 +50,7 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
     layouts, slurm_findings = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
     topology = replace(placed, lock=replace(lock, slurm=layouts))
     held = tuple(node for node in topology.places if node in membership.held)
-    return Settlement(topology, held, (*seen.findings, *membership.findings, *disagreements, *slurm_findings))
+    return SettledTopology(topology, held, (*seen.findings, *membership.findings, *disagreements, *slurm_findings))
 
 
 def _with_released(

@@ -10,7 +10,7 @@ from gitopsgen.model.spec.inventories import ListInventory
 
 @dataclass(frozen=True)
 class Forget:
-    """A person's word that some nodes are gone for good."""
+    """What a person has said is gone for good, with `--forget` and its like."""
 
     nodes: frozenset[str] = frozenset()
     missing: bool = False

@@ -11,7 +11,7 @@ from gitopsgen.formats.names import natural
 from gitopsgen.model.observation import Finding, Observation, Software
 from gitopsgen.model.spec.stack import Fact
 from gitopsgen.model.stack import Stack
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.stack.versions import Rule, Version, parse_rule, value_of, version
 
 _UNKNOWN = "(unknown)"
@@ -30,7 +30,9 @@ class _FactCheck(NamedTuple):
     stored: Sequence[str]
 
 
-def constrain(stack: Stack, settled: Settlement, approved: Topology, observed: Observation | None) -> Settlement:
+def constrain(
+    stack: Stack, settled: SettledTopology, approved: Topology, observed: Observation | None
+) -> SettledTopology:
     """Fails on a broken constraint. The result's lock has the facts that matter, and its findings what is unchecked."""
     lock = settled.topology.lock
     facts, findings = dict(lock.facts), list(settled.findings)

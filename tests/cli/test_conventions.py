@@ -70,7 +70,7 @@ def test_bad_input_names_file_line_and_cause_on_standard_error_alone(fleet):
         ("plan --cluster dmeo", 1, 'did you mean "demo"'),
         ("plan --forget gpu-[1", 2, "--forget"),
         ("plan --format xml", 2, "--format"),
-        ("show demo", 1, "pending discovery"),
+        ("show demo", 1, "not been discovered yet"),
         ("recon", 2, "No such command"),
     ],
 )

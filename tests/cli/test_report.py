@@ -8,11 +8,11 @@ import pytest
 from gitopsgen.cli.report import markdown_report, report
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.lock import Lock
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import compare
 from gitopsgen.reconcile import Outcome
 
-QUIET = compare("demo", Topology.from_lock(Lock()), Settlement(Topology.from_lock(Lock())), {}, {})
+QUIET = compare("demo", Topology.from_lock(Lock()), SettledTopology(Topology.from_lock(Lock())), {}, {})
 URL = "https://git.example.com/fleet/pulls/7"
 
 

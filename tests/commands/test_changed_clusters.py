@@ -78,7 +78,7 @@ def test_a_revision_that_is_missing_or_unrelated_is_an_error_and_not_an_empty_li
     branch.git("checkout", "--orphan", "unrelated")
     branch.write("unrelated", "")
     commit_all(branch)
-    for revision, said in {"mian": "there is no revision", "": "there is no revision", "main": "in common"}.items():
+    for revision, said in {"mian": "has no revision", "": "has no revision", "main": "in common"}.items():
         result = branch.run("list", "--changed-since", revision, "--format", "json", status=1)
         assert said in result.stderr
         assert result.stdout == ""

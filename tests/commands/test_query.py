@@ -1,4 +1,4 @@
-"""`query`, and the stack of a cluster that is pending discovery."""
+"""`query`, and the stack of a cluster that has not been discovered yet."""
 
 import json
 
@@ -67,7 +67,7 @@ def test_explain_names_the_line_that_set_each_value(pending):
         ("spec.outputs.slurm", "Keys there: nfd, argocd"),
         ("", "Keys there: spec, stack, nodes"),
         ("stack[0", 'cannot read the selector from "[0" on'),
-        ("nodes.gpu-01", "pending discovery"),
+        ("nodes.gpu-01", "not been discovered yet"),
     ],
 )
 def test_a_miss_fails_and_says_what_is_there(pending, selector, said):
@@ -92,7 +92,7 @@ def test_a_cluster_without_a_stack_says_so(fleet):
 
 @pytest.mark.parametrize("verb", ["validate", "render"])
 def test_the_stack_of_a_pending_cluster_is_checked(pending, verb):
-    assert "pending discovery" in pending.run(verb).stdout
+    assert "not been discovered yet" in pending.run(verb).stdout
     declare(pending, outputs={"argocd": ARGOCD}, stack={"service": "ekss"})
     assert 'did you mean "eks"' in pending.run(verb, status=1).stderr
 

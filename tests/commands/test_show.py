@@ -143,7 +143,7 @@ def test_since_a_commit_without_the_cluster_every_node_is_added(fleet):
 @pytest.mark.parametrize("revision", ["nope", "", "--all"])
 def test_an_unknown_revision_is_refused_with_no_page(site, flag, revision):
     result = site.run("show", "demo", "--format", "html", f"{flag}={revision}", status=1)
-    assert f'{flag}: this repository has no commit "{revision}"' in result.stderr
+    assert f'{flag}: this repository has no revision "{revision}"' in result.stderr
     assert not result.stdout
 
 

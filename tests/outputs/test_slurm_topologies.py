@@ -47,7 +47,7 @@ def test_a_new_live_question_is_pending_discovery(fleet):
     before = fleet.state()
     declare(fleet, named(gpu={"partition": "gpu"}), RACKS)
     for command in (["render"], ["render", "--check"], ["validate"]):
-        assert "pending discovery" in fleet.run(*command).output
+        assert "cannot be rendered until" in fleet.run(*command).output
     assert fleet.state() == before
 
 

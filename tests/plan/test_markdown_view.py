@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from gitopsgen.model.lock import Lock, LockedGroup, LockedNode
 from gitopsgen.model.observation import Finding
-from gitopsgen.model.topology import Settlement, Topology
+from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import compare
 from gitopsgen.plan.markdown_view import as_markdown, as_title
 from gitopsgen.plan.text_view import as_text, commit_message
@@ -27,7 +27,7 @@ def topology(nodes, leaves_a_spine=8):
 
 
 def change(before, after, findings=(), file="clusters/demo/rendered/slurm/topology.conf"):
-    return compare("demo", topology(before), Settlement(topology(after), findings=findings), {}, {file: ""})
+    return compare("demo", topology(before), SettledTopology(topology(after), findings=findings), {}, {file: ""})
 
 
 def unfoldable(number, length):
@@ -97,7 +97,7 @@ def test_a_stopped_change_is_shown_with_its_error(fleet):
 
 def test_hostile_text_stays_text():
     gone = {f"clusters/demo/rendered/argocd/{HOSTILE.replace('/', '')}.yaml": ""}
-    settled = Settlement(topology({}), findings=(Finding("cable", HOSTILE),))
+    settled = SettledTopology(topology({}), findings=(Finding("cable", HOSTILE),))
     plan = compare("demo", topology({}), settled, gone, {})
     body = as_markdown(plan)
     tokens = MarkdownIt().parse(body)

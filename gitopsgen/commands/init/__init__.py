@@ -13,7 +13,7 @@ from gitopsgen.discovery.clients.kube_objects import Node, parse_saved
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.git_url import GitUrl, is_repo_url
 from gitopsgen.formats.text import read_text
-from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, Layout, is_cluster_name
+from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, ClusterPaths, is_cluster_name
 from gitopsgen.model.spec.sources import SOURCES
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
@@ -34,7 +34,7 @@ class Scaffold:
             raise InputError(f'"{name}" is not {CLUSTER_NAME_RULE}')
         self._pin = None if gitopsgen_url is None else given_pin(gitopsgen_url)
         self.work, self._repository = WorkTree(root), Repository.at(root)
-        self.paths, self.templates = Layout(name), Templates(fleet_templates(self.work))
+        self.paths, self.templates = ClusterPaths(name), Templates(fleet_templates(self.work))
         if self.work.read(self.paths.declaration) is not None:
             raise InputError(f"{self.paths.declaration} exists already. Edit it, or choose another name.")
         self._url = repo_url or _origin_url(self._repository)
@@ -122,7 +122,7 @@ def _slurm_plugin(source: str, replies: Iterable[str], nodes: Sequence[Node]) ->
     return "topology/block" if shows_only_domains and shows_only_domains(replies, nodes) else "topology/tree"
 
 
-def _stack_step(stack: StackProposal, paths: Layout) -> str:
+def _stack_step(stack: StackProposal, paths: ClusterPaths) -> str:
     if stack.obstacles:
         return f'"stack" is commented out in {paths.declaration}, because {stack.obstacles[0].rstrip(".")}.'
     criteria = ", ".join(stack.criteria.values())

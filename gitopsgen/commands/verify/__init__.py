@@ -1,5 +1,6 @@
 """`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gitopsgen.commands.verify.nodes import node_differences, wanted_marks
+from gitopsgen.commands.verify.nodes import node_differences, wanted_metadata
+from gitopsgen.commands.verify.report import Difference, Report
 from gitopsgen.commands.verify.slurm import Scontrol, parse_shown, slurm_differences
-from gitopsgen.commands.verify.verdict import Difference, Verdict
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
@@ -30,9 +31,11 @@ from gitopsgen.model.topology import Topology
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, generated_files
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
-class Choices:
+class VerifyOptions:
     """What to compare, and what stands in for the declared way to reach it."""
 
     only: str | None = None
@@ -41,25 +44,25 @@ class Choices:
     context: str | None = None
 
 
-def verify_fleet(checkout: Checkout, clusters: Iterable[str], choices: Choices) -> list[Verdict]:
+def verify_fleet(checkout: Checkout, clusters: Iterable[str], flags: VerifyOptions) -> list[Report]:
     names = select_clusters(checkout.work, clusters)
-    if len(names) > 1 and (choices.nodes or choices.topology or choices.context):
+    if len(names) > 1 and (flags.nodes or flags.topology or flags.context):
         raise InputError("--nodes, --topology and --context describe one cluster. Name it with --cluster.")
-    verdicts = [Verdict(name) for name in names]
-    for verdict in verdicts:
-        with working_on(verdict.cluster), _noting_failure(verdict):
-            _verify(load_cluster(checkout.work, verdict.cluster), checkout, choices, verdict)
-    return verdicts
+    reports = [Report(name) for name in names]
+    for report in reports:
+        with working_on(report.cluster), _noting_failure(report):
+            _verify(load_cluster(checkout.work, report.cluster), checkout, flags, report)
+    return reports
 
 
 @contextmanager
-def _noting_failure(verdict: Verdict, what: str = "") -> Iterator[None]:
+def _noting_failure(report: Report, what: str = "") -> Iterator[None]:
     """One system that cannot be reached does not hide what the other shows."""
     try:
         yield
     except Exception as error:
-        verdict.errors.append(as_failure(error))
-        verdict.not_checked += [f"{what}: it failed"] if what else []
+        report.errors.append(as_failure(error))
+        report.not_checked += [f"{what}: it failed"] if what else []
 
 
 @dataclass
@@ -94,41 +97,41 @@ class _Approved:
         raise InputError(f"{self.cluster.paths.rendered}: {output} has no topology file. Run `gitopsgen render`.")
 
 
-def _verify(cluster: Cluster, checkout: Checkout, choices: Choices, verdict: Verdict) -> None:
+def _verify(cluster: Cluster, checkout: Checkout, flags: VerifyOptions, report: Report) -> None:
     paths, outputs = cluster.paths, cluster.spec.outputs
     lock = checkout.read_lock(paths)
     if lock is None:
-        verdict.not_checked.append("the cluster has not been discovered yet")
+        report.not_checked.append("the cluster has not been discovered yet")
         return
     files = generated_files(checkout.work, paths)
     approved = _Approved(cluster, topology_from(lock, paths), files, checkout.root / paths.folder)
     if files != generated_files(checkout.head(), paths):
-        verdict.notes.append("the lock or rendered/ is not committed as it stands; the work tree was compared")
+        report.notes.append("the lock or rendered/ is not committed as it stands; the work tree was compared")
 
-    if choices.only == "slurm":
-        verdict.not_checked.append("Nodes: --only slurm")
+    if flags.only == "slurm":
+        report.not_checked.append("Nodes: --only slurm")
     elif outputs.writes_nodes or outputs.nfd:
-        with _noting_failure(verdict, "Nodes"):
-            _verify_nodes(approved, choices, verdict)
+        with _noting_failure(report, "Nodes"):
+            _verify_nodes(approved, flags, report)
     else:
-        verdict.not_checked.append("Nodes: no output writes to them")
+        report.not_checked.append("Nodes: no output writes to them")
 
     declared = {key: options for key, options in outputs.declared.items() if isinstance(options, SlurmFiles)}
-    if choices.only == "kubernetes" or not declared:
-        verdict.not_checked.append(f"Slurm: {'--only kubernetes' if declared else 'no output writes its topology'}")
+    if flags.only == "kubernetes" or not declared:
+        report.not_checked.append(f"Slurm: {'--only kubernetes' if declared else 'no output writes its topology'}")
         return
     for index, (output, options) in enumerate(declared.items()):
-        saved = choices.topology if index == 0 else None
+        saved = flags.topology if index == 0 else None
         if isinstance(options, SlinkyOutput) and not options.writes_file:
-            verdict.not_checked.append(f'{output}: with "configUpdateMode: none" Git has no topology file')
+            report.not_checked.append(f'{output}: with "configUpdateMode: none" Git has no topology file')
         elif output == "slurm" or options.scontrol or saved:
-            with _noting_failure(verdict, output):
-                _verify_slurm(approved, output, options, saved, verdict)
+            with _noting_failure(report, output):
+                _verify_slurm(approved, output, options, saved, report)
         else:
-            verdict.not_checked.append(f'{output}: to read its Slurm, give the output a "scontrol" command')
+            report.not_checked.append(f'{output}: to read its Slurm, give the output a "scontrol" command')
 
 
-def _way_to_nodes(cluster: Cluster) -> KubernetesInventory:
+def _node_access(cluster: Cluster) -> KubernetesInventory:
     """The default context may be another cluster's, so whatever the declaration says about access comes first."""
     if isinstance(cluster.spec.inventory, KubernetesInventory):
         return cluster.spec.inventory
@@ -137,95 +140,96 @@ def _way_to_nodes(cluster: Cluster) -> KubernetesInventory:
     return KubernetesInventory.model_validate({"source": "kubernetes", **access})
 
 
-def _verify_nodes(approved: _Approved, choices: Choices, verdict: Verdict) -> None:
+def _verify_nodes(approved: _Approved, flags: VerifyOptions, report: Report) -> None:
     cluster, topology = approved.cluster, approved.topology
-    options = _way_to_nodes(cluster)
+    options = _node_access(cluster)
     context = Context(cluster, approved.folder, cluster.paths.folder)
-    if choices.nodes:
-        options, context = options.model_copy(update={"file": (str(choices.nodes),)}), Context(cluster, Path(), "")
-    elif choices.context:
-        options = options.model_copy(update={"file": (), "context": choices.context})
-    wanted = wanted_marks(cluster, topology, approved.objects)
+    if flags.nodes:
+        options, context = options.model_copy(update={"file": (str(flags.nodes),)}), Context(cluster, Path(), "")
+    elif flags.context:
+        options = options.model_copy(update={"file": (), "context": flags.context})
+    wanted = wanted_metadata(cluster, topology, approved.objects)
     if not wanted and topology.places.keys() - topology.absent:
         raise InputError(
             f"{cluster.paths.rendered}: no manifest puts a label or annotation on a Node. Run `gitopsgen render`."
         )
     origin, nodes = list_nodes(options, context)
-    verdict.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
+    report.differences += node_differences(cluster, topology, wanted, nodes, options.node_selector)
     simulated = sum(node.simulated for node in nodes if node.name in wanted)
-    verdict.checked.append(
+    report.checked.append(
         f"{counted(len(wanted), 'Node')} against {'the saved ' if options.file else ''}{origin}"
         + (f", where KWOK simulates {simulated:,} of them" if simulated else "")
     )
     if held := topology.absent - {node.name for node in nodes}:
-        verdict.not_checked.append(f"{hostlist.brief(held)}: there is no Node, and the lock holds the place")
+        report.not_checked.append(f"{hostlist.brief(held)}: there is no Node, and the lock holds the place")
 
 
-def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, verdict: Verdict) -> None:
+def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, report: Report) -> None:
     scontrol = Scontrol(options.scontrol, approved.folder)
     name, text = approved.slurm_file(output)
     named = name.endswith(".yaml")
     pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
+    _log.info("Reading Slurm's topology from %s", saved or "scontrol")
     shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
     in_git = slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}")
     for git in in_git:
         title = f"{output} topology {git.name}" if named else f"{output} topology"
         if git.kind == "flat":
-            verdict.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
+            report.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
         elif not saved:
             pairs.append((title, git, scontrol.topology(git.name if named else None)))
         elif live := _saved_topology(git, shown):
             pairs.append((title, git, live))
         else:
-            verdict.not_checked.append(f"{title}: {saved} does not have it; save `scontrol show topoconf`")
+            report.not_checked.append(f"{title}: {saved} does not have it; save `scontrol show topoconf`")
 
     listed = {node for _, git, _ in pairs for unit in git.units for node in unit.nodes}
     unknown: set[str] = set()
     is_skeleton = options.dynamic and not listed
     if is_skeleton:
-        verdict.not_checked.append(f"{output}: where Slurm has each dynamic node")
+        report.not_checked.append(f"{output}: where Slurm has each dynamic node")
     if pairs:
         known = set() if saved else scontrol.nodes
         if not known:
             cause = "a saved topology does not say" if saved else "`scontrol show nodes` names none"
-            verdict.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
+            report.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
         elif listed and (unknown := listed - known) == listed:
             message = f"Slurm knows none of Git's nodes; it has {hostlist.brief(known)}"
-            verdict.differences.append(Difference("slurm", "no-node", message))
+            report.differences.append(Difference("slurm", "no-node", message))
         # Where Slurm has loaded no topology, that is the difference, and not each node.
         elif all(live.units for _, _, live in pairs):
             placed = {node for _, _, live in pairs for unit in live.units for node in unit.nodes}
-            _report_loose(known - placed - listed, approved, output, options, in_git, verdict)
-    verdict.unknown_to_slurm = sorted({*verdict.unknown_to_slurm, *unknown}, key=natural)
+            _report_unplaced(known - placed - listed, approved, output, options, in_git, report)
+    report.unknown_to_slurm = sorted({*report.unknown_to_slurm, *unknown}, key=natural)
     for title, git, live in pairs:
         found = slurm_differences(git, live, unknown, members=not is_skeleton)
-        verdict.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
+        report.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
         size = counted(len(git.units), git.unit_noun)
-        verdict.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+        report.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
 
 
-def _report_loose(
-    loose: set[str],
+def _report_unplaced(
+    unplaced: set[str],
     approved: _Approved,
     output: str,
     options: SlurmFiles,
     in_git: list[SlurmTopology],
-    verdict: Verdict,
+    report: Report,
 ) -> None:
-    """`loose` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
+    """`unplaced` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
     where = f"in no {' or '.join(sorted({git.unit_noun for git in in_git if git.kind in ('tree', 'block')}))}"
     is_flat = any(git.default and git.kind == "flat" for git in in_git)
-    meant = loose if is_flat else loose & _left_out(approved, options)
+    meant = unplaced if is_flat else unplaced & _left_out(approved, options)
     if meant:
-        verdict.notes.append(f"{hostlist.brief(meant)}: {output}: {where}, as Git leaves them out on purpose")
-    if forgotten := tuple(sorted(loose - meant, key=natural)):
+        report.notes.append(f"{hostlist.brief(meant)}: {output}: {where}, as Git leaves them out on purpose")
+    if forgotten := tuple(sorted(unplaced - meant, key=natural)):
         advice = (
             "check that their Nodes are in the inventory and have Git's annotation"
             if options.dynamic
             else "add them to the inventory, or exclude them with an override"
         )
         message = f"{output}: {where}, so Slurm places no job across these nodes and the others; {advice}"
-        verdict.differences.append(Difference("slurm", "unplaced", message, forgotten))
+        report.differences.append(Difference("slurm", "unplaced", message, forgotten))
 
 
 def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
@@ -233,8 +237,8 @@ def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
     cluster, lock = approved.cluster, approved.topology.lock
     nodes = {*lock.nodes, *(node for item in cluster.spec.overrides if item.exclude for node in item.nodes)}
     if options.dynamic:
-        marks = wanted_marks(cluster, approved.topology, approved.objects)
-        nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in marks.get(node_object_name(node), {})}
+        found = wanted_metadata(cluster, approved.topology, approved.objects)
+        nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in found.get(node_object_name(node), {})}
     if not isinstance(options, SlinkyOutput):
         return nodes
     pods = [lock.values(query.key) or {} for query in options.fact_queries if query.kind == "podSelector"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from gitopsgen.commands.verify.verdict import Difference
+from gitopsgen.commands.verify.report import Difference
 from gitopsgen.discovery.clients.kube_objects import Node
 from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.formats.slinky_values import SPEC_ANNOTATION
@@ -17,34 +17,34 @@ from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.validation.kinds import NFD_NODE_NAME
 
-Marks = dict[tuple[str, str], str]
+NodeMetadata = dict[tuple[str, str], str]
 """A Node's values, by `label` or `annotation` and key."""
 
 
-def wanted_marks(cluster: Cluster, topology: Topology, objects: Iterable[Any]) -> dict[str, Marks]:
+def wanted_metadata(cluster: Cluster, topology: Topology, objects: Iterable[Any]) -> dict[str, NodeMetadata]:
     """Read from the manifests, since they are what Argo CD applies, a fleet's own templates included."""
-    wanted: defaultdict[str, Marks] = defaultdict(dict)
+    wanted: defaultdict[str, NodeMetadata] = defaultdict(dict)
     has_rules = False
     for item in objects:
         match item:
             case {"kind": "Node", "metadata": {"name": name} as metadata}:
-                wanted[name] |= _marks(metadata.get("labels") or {}, metadata.get("annotations") or {})
+                wanted[name] |= _metadata(metadata.get("labels") or {}, metadata.get("annotations") or {})
             case {"kind": "NodeFeature", "metadata": {"labels": dict(own)}, "spec": {"labels": dict(labels)}}:
-                wanted[own.get(NFD_NODE_NAME, "")] |= _marks(labels, {})
+                wanted[own.get(NFD_NODE_NAME, "")] |= _metadata(labels, {})
             case {"kind": "NodeFeatureRule"}:
                 has_rules = True
     # Only NFD evaluates its rules, so the lock says what they should come to.
     if has_rules and cluster.spec.outputs.node_labels is None:
         context = RenderContext(cluster, topology, Templates({}))
         for node in context.present:
-            wanted[node_object_name(node)] |= _marks(context.labels(node), {})
+            wanted[node_object_name(node)] |= _metadata(context.labels(node), {})
     return dict(wanted)
 
 
 def node_differences(
     cluster: Cluster,
     topology: Topology,
-    wanted: Mapping[str, Marks],
+    wanted: Mapping[str, NodeMetadata],
     nodes: Iterable[Node],
     selector: Mapping[str, str],
 ) -> Iterator[Difference]:
@@ -71,7 +71,7 @@ def node_differences(
     for name, node in live.items():
         is_ours = name in wanted or name in known or (node.matches(selector) and not node.simulated)
         if is_ours and not node.ghost and name not in absent:
-            has, should = _marks(node.labels, node.annotations), wanted.get(name, {})
+            has, should = _metadata(node.labels, node.annotations), wanted.get(name, {})
             for key in should.keys() | (ours & has.keys()):
                 if should.get(key) != has.get(key):
                     alike[key, should.get(key), has.get(key)].append(name)
@@ -92,9 +92,9 @@ def _may_be_simulated(cluster: Cluster) -> bool:
     return takes_them and cluster.spec.outputs.kwok is None
 
 
-def _marks(labels: Mapping[str, str], annotations: Mapping[str, str]) -> Marks:
-    marks = {("label", key): value for key, value in labels.items()}
-    return marks | (
+def _metadata(labels: Mapping[str, str], annotations: Mapping[str, str]) -> NodeMetadata:
+    found = {("label", key): value for key, value in labels.items()}
+    return found | (
         {("annotation", SPEC_ANNOTATION): annotations[SPEC_ANNOTATION]} if SPEC_ANNOTATION in annotations else {}
     )
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from gitopsgen.commands.verify.verdict import Difference
+from gitopsgen.commands.verify.report import Difference
 from gitopsgen.discovery.clients.command import run_command
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import slurm_topology
@@ -28,8 +28,8 @@ class Scontrol:
         self._command, self._folder = command or ("scontrol",), folder
 
     def topology(self, name: str | None) -> SlurmTopology:
-        answer, said = self._show("topology", *([name] if name else []))
-        complaint = _NONE_LOADED.sub("", said).strip()
+        answer, stderr = self._show("topology", *([name] if name else []))
+        complaint = _NONE_LOADED.sub("", stderr).strip()
         # scontrol exits with 0 when slurmctld is down. One that is up and has no topology still lists its nodes.
         if complaint and not answer.strip() and not self.nodes:
             raise DiscoveryError(
@@ -72,7 +72,7 @@ def slurm_differences(
     for name in ours:
         if name not in shared:
             yield Difference("slurm", "missing", f"{git.unit_noun} {name} is not in Slurm", (), name, git=name)
-    git_parents, live_parents = _holders(git, "children"), _holders(live, "children")
+    git_parents, live_parents = _containing_units(git, "children"), _containing_units(live, "children")
     for name in theirs:
         # A skeleton has only the roots. Dynamic nodes make the switches below them.
         if name not in shared and (members or name not in live_parents):
@@ -100,7 +100,7 @@ def _block_differences(git: SlurmTopology, live: SlurmTopology, shared: set[str]
 
 
 def _member_differences(git: SlurmTopology, live: SlurmTopology, unknown: Collection[str]) -> Iterator[Difference]:
-    ours, theirs = _holders(git, "nodes"), _holders(live, "nodes")
+    ours, theirs = _containing_units(git, "nodes"), _containing_units(live, "nodes")
     alike = defaultdict(list)
     for node in sorted(ours.keys() | theirs.keys(), key=natural):
         if node not in unknown and ours.get(node) != theirs.get(node):
@@ -112,7 +112,7 @@ def _member_differences(git: SlurmTopology, live: SlurmTopology, unknown: Collec
         yield Difference("slurm", kind, message, tuple(nodes), wanted or found, wanted, found)
 
 
-def _holders(topology: SlurmTopology, part: str) -> dict[str, str]:
+def _containing_units(topology: SlurmTopology, part: str) -> dict[str, str]:
     """The unit that each node or switch is in; with commas, where a file that is not ours has it in several."""
     holders = defaultdict(set)
     for unit in topology.units:

@@ -6,7 +6,7 @@ from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist
-from gitopsgen.formats.trees import MAX_TIERS, find_cycle, lineage
+from gitopsgen.formats.trees import MAX_TIERS, find_cycle, path_to_root
 from gitopsgen.formats.yaml import handwritten, located
 from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
 from gitopsgen.model.spec.sources.model import ModelSource
@@ -51,7 +51,7 @@ def _places(document: handwritten.Document) -> dict[str, SeenPlace]:
         raise InputError(*problems)
     places: dict[str, SeenPlace] = {}
     for block in model.blocks:
-        path = lineage(block.switch, parents) if block.switch else ()
+        path = path_to_root(block.switch, parents) if block.switch else ()
         layers: list[_Labelled] = [*(switches[name] for name in reversed(path) if name in switches), block]
         labels = dict(sorted({key: value for layer in layers for key, value in layer.labels.items()}.items()))
         notes = {key: value for layer in layers for key, value in layer.annotations.items()}
@@ -71,7 +71,7 @@ def _switch_problems(
                 yield f"{where}: switch {child} is under both {name} and {parents[child]}; a model is a tree"
     if cycle := find_cycle({name: switch.switches for name, switch in switches.items()}):
         yield f"{document.where('switches', cycle[0])}: the switches form a cycle: {' -> '.join(cycle)}"
-    elif deep := next((name for name in parents if len(lineage(name, parents)) > MAX_TIERS), None):
+    elif deep := next((name for name in parents if len(path_to_root(name, parents)) > MAX_TIERS), None):
         yield f"{document.where('switches', parents[deep])}: the tree is deeper than the limit of {MAX_TIERS} tiers"
 
 

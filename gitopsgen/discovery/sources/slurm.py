@@ -12,7 +12,7 @@ from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import NO_TOPOLOGY
 from gitopsgen.formats.slurm_topology import SlurmTopology
-from gitopsgen.formats.trees import MAX_TIERS, lineage
+from gitopsgen.formats.trees import MAX_TIERS, path_to_root
 from gitopsgen.model.observation import Finding, SeenBlocks
 from gitopsgen.model.spec.sources.slurm import SlurmSource
 
@@ -90,7 +90,7 @@ def _is_strict(topology: SlurmTopology) -> bool:
 def _add_tree(answer: Answer, topology: SlurmTopology) -> None:
     parents = {child: unit.name for unit in topology.units for child in unit.children}
     for unit in topology.units:
-        path = lineage(unit.name, parents)
+        path = path_to_root(unit.name, parents)
         if len(path) > MAX_TIERS:
             raise InputError(f"{unit.where}: the tree is deeper than the limit of {MAX_TIERS} tiers")
         for node in unit.nodes:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from gitopsgen.formats.slurm_topology import SlurmTopology
-from gitopsgen.formats.trees import lineage
+from gitopsgen.formats.trees import path_to_root
 from gitopsgen.model.lock import SlurmLayout
 
 
@@ -14,7 +14,7 @@ def node_specs(found: list[SlurmTopology]) -> dict[str, str]:
     for topology in found:
         parents = _parents(topology)
         for unit in topology.units:
-            spec = ":".join((topology.name, *reversed(lineage(unit.name, parents))))
+            spec = ":".join((topology.name, *reversed(path_to_root(unit.name, parents))))
             for node in unit.nodes:
                 specs[node].append(spec)
     return {node: ",".join(parts) for node, parts in specs.items()}
@@ -26,7 +26,7 @@ def skeleton(topology: SlurmTopology, layout: SlurmLayout | None) -> SlurmTopolo
     kept = {name for name, parent in parents.items() if parent is None}
     # A former root must stay, and a path never gives a switch a new parent, so the file itself has to hang it up.
     for name in layout.retired if layout else ():
-        kept.update(lineage(name, parents))
+        kept.update(path_to_root(name, parents))
     units = [
         replace(unit, nodes=(), children=tuple(child for child in unit.children if child in kept))
         for unit in topology.units

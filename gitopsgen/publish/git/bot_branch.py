@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gitopsgen.errors import PublishError
-from gitopsgen.model.cluster import Layout
+from gitopsgen.model.cluster import ClusterPaths
 from gitopsgen.model.tree import Files
 from gitopsgen.publish.checkout import changes_between
 from gitopsgen.publish.git.repository import Repository, Revision
@@ -107,7 +107,14 @@ def _sealed_trailers(git: Repository, parent: str, commit: str, message: str) ->
 
 def _last_trailers(git: Repository, tip: str, base: Revision, cluster: str) -> dict[str, str]:
     """Those of the newest commit that began as ours. They only shape the report, so a broken seal does no harm."""
-    ours = ("--max-count=1", "--no-merges", f"--grep=^{_SEAL}", f"{base.commit}..{tip}", "--", Layout(cluster).folder)
+    ours = (
+        "--max-count=1",
+        "--no-merges",
+        f"--grep=^{_SEAL}",
+        f"{base.commit}..{tip}",
+        "--",
+        ClusterPaths(cluster).folder,
+    )
     commit = git.ask("rev-list", *ours)
     return _trailers(_parents_and_message(git, commit)[1]) if commit else {}
 

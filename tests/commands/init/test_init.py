@@ -47,7 +47,7 @@ def test_a_declaration_without_a_file_works_as_written(fleet, tmp_path, monkeypa
 def test_every_other_source_gets_a_declaration_that_loads(fleet, tmp_path, source, saved):
     (tmp_path / "reply.json").write_text("{}")
     fleet.run("init", "demo", "--source", source, *(["--file", tmp_path / "reply.json"] if saved else []))
-    assert "pending discovery" in fleet.run("validate").stdout
+    assert "not been discovered yet" in fleet.run("validate").stdout
 
 
 BLOCKS = "BlockName=rackb Nodes=kite[1-4]\nBlockName=racka Nodes=kite[5-8]\nBlockSizes=2,8\n"

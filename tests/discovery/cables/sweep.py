@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.cluster import Guards
-from gitopsgen.model.topology import Settlement
-from gitopsgen.plan.guards import check_coverage
+from gitopsgen.model.topology import SettledTopology
+from gitopsgen.plan.guards import check_enough_seen
 from tests.discovery.cables.faults import Shape, faults, inflict
 from tests.discovery.cables.site import Site
 
@@ -37,7 +37,7 @@ def _outcome(site, before, fabric, rails):
         return "stopped"
     try:
         run = site.run(fabric, after=before)
-        check_coverage(Guards(), before.topology, Settlement(run.topology, run.held, run.findings))
+        check_enough_seen(Guards(), before.topology, SettledTopology(run.topology, run.held, run.findings))
     except DiscoveryError:
         return "stopped"
     moved = {node for node in before.paths if run.paths[node] != before.paths[node]}

@@ -30,7 +30,7 @@ def test_check_names_a_file_written_by_hand_and_render_undoes_it(fleet, path):
 @pytest.mark.parametrize("arguments", ["render", "render --check", "validate"])
 def test_a_new_cluster_is_pending_discovery(fleet, arguments):
     declared(fleet)
-    assert "pending discovery" in fleet.run(*arguments.split()).stdout
+    assert "not been discovered yet" in fleet.run(*arguments.split()).stdout
     assert fleet.state()[1] == {}
 
 

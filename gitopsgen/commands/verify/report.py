@@ -19,7 +19,7 @@ class Difference:
 
 
 @dataclass
-class Verdict:
+class Report:
     cluster: str
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)

@@ -1,0 +1,40 @@
+"""`validate`: checks declarations, locks and rendered files, with no source reachable."""
+
+from collections.abc import Iterable
+
+from gitopsgen.commands.render import files_on_disk, plan_from_lock
+from gitopsgen.errors import GitopsgenError, InputError
+from gitopsgen.model.cluster import Cluster
+from gitopsgen.publish.checkout import Checkout
+from gitopsgen.reconcile.fleet import for_each_cluster
+from gitopsgen.reconcile.run import Outcome
+from gitopsgen.settle import Forget
+from gitopsgen.validation import validate
+
+_NOTED = ("unchecked", "static-topology")
+"""The findings that `validate` repeats: they are about the declaration, not about one run."""
+
+
+def validate_fleet(checkout: Checkout, clusters: Iterable[str]) -> list[Outcome]:
+    return for_each_cluster(checkout.work, clusters, lambda cluster: _validate_cluster(cluster, checkout))
+
+
+def _validate_cluster(cluster: Cluster, checkout: Checkout) -> Outcome:
+    prefix, on_disk = f"{cluster.paths.rendered}/", files_on_disk(checkout, cluster.paths)
+    problems: list[str] = []
+    try:
+        validate(
+            cluster, {path.removeprefix(prefix): text for path, text in on_disk.items() if path.startswith(prefix)}
+        )
+    except GitopsgenError as error:
+        problems += error.problems
+    # Overrides, profiles and templates show their faults only when they are used.
+    try:
+        proposal = plan_from_lock(cluster, checkout, on_disk, Forget())
+    except GitopsgenError as error:
+        raise InputError(*dict.fromkeys([*problems, *error.problems])) from None
+    if problems:
+        raise InputError(*problems)
+    if isinstance(proposal, Outcome):
+        return proposal
+    return Outcome(cluster.name, notes=tuple(item.message for item in proposal.plan.findings if item.kind in _NOTED))
