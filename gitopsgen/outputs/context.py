@@ -14,7 +14,7 @@ from gitopsgen.outputs.templates import Templates
 
 
 class LevelLabel(NamedTuple):
-    """One level of a node's place: Topograph's name for the level, its label key, and the group there."""
+    """One level of a node's place: Topograph's name for the level, its label, and the group's key among the shards."""
 
     level: str
     key: str
@@ -41,7 +41,7 @@ class RenderContext:
 
     @cached_property
     def tier_keys(self) -> tuple[str, ...]:
-        """Closest first."""
+        """The label key of each tier, from the leaves upward."""
         return self.label_options.tier_keys(self.topology.depth)
 
     @cached_property
@@ -52,26 +52,26 @@ class RenderContext:
 
     @cached_property
     def level_labels(self) -> dict[str, tuple[LevelLabel, ...]]:
-        """For each placed node, in natural order."""
+        """Each placed node's labels. The nodes are in natural order, and those in one place share one tuple."""
         source_key = self.label_options.accelerator_domain_source_label
-        carried = self.topology.lock.values(FactQuery("label", source_key).key) if source_key else {}
+        node_values = self.topology.lock.values(FactQuery("label", source_key).key) if source_key else {}
         labels: dict[str, tuple[LevelLabel, ...]] = {}
         shared: dict[object, tuple[LevelLabel, ...]] = {}
         for node, place in self.topology.places.items():
             # Where the inventory cannot say which Nodes carry the source label, all are taken to.
-            theirs = place.domain if carried is None else carried.get(node)
-            if (place, theirs) not in shared:
+            node_value = place.domain if node_values is None else node_values.get(node)
+            if (place, node_value) not in shared:
                 found = list(map(LevelLabel.for_tier, count(), self.tier_keys, place.path))
                 group_key = f"domain/{place.domain}"
-                if source_key and theirs:
-                    found.append(LevelLabel("accelerator-domain", source_key, theirs, group_key, ours=False))
+                if source_key and node_value:
+                    found.append(LevelLabel("accelerator-domain", source_key, node_value, group_key, ours=False))
                 elif place.domain:
                     key = self.label_options.domain_key
                     found.append(LevelLabel("accelerator-domain", key, place.domain, group_key))
                     if name := place.sub_domain:
                         found.append(LevelLabel("accelerator-sub-domain", SUB_DOMAIN_LABEL, name, f"subDomain/{name}"))
-                shared[place, theirs] = tuple(found)
-            labels[node] = shared[place, theirs]
+                shared[place, node_value] = tuple(found)
+            labels[node] = shared[place, node_value]
         return labels
 
     def labels(self, node: str) -> dict[str, str]:
@@ -80,11 +80,11 @@ class RenderContext:
 
     @cached_property
     def distinct_labels(self) -> list[tuple[LevelLabel, ...]]:
-        """The labels of each place that some node has."""
+        """Each different set of labels once, however many nodes have it."""
         return list(dict.fromkeys(self.level_labels.values()))
 
     @cached_property
     def present(self) -> list[str]:
-        """The placed nodes that get Kubernetes objects of their own."""
+        """The placed nodes, without those known to have no Kubernetes Node. Only these get objects of their own."""
         absent = self.topology.absent
         return [node for node in self.topology.places if node not in absent]

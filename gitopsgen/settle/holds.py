@@ -1,4 +1,4 @@
-"""Who is in the cluster, and who keeps a place without having been seen. Not seen is not removed."""
+"""Decides which nodes the new lock has. A node that discovery did not see is held: it keeps its last place."""
 
 from dataclasses import dataclass
 
@@ -10,24 +10,24 @@ from gitopsgen.model.spec.inventories import ListInventory
 
 @dataclass(frozen=True)
 class Forget:
-    """What a person has said is gone for good, with `--forget` and its like."""
+    """What a person has said is gone for good, with `--forget`, `--forget-missing` or `--drop-retired`."""
 
     nodes: frozenset[str] = frozenset()
     missing: bool = False
     names: bool = False
-    """Take every name from the source, as `adopt` does."""
+    """Forget the names that the lock gave to groups, and take the source's, as `adopt` does."""
     retired: bool = False
-    """No dynamic node holds the name of a lost or renamed block or root any more."""
+    """Drop the empty Slurm blocks and roots that only keep an old name valid for dynamic nodes."""
 
 
 @dataclass(frozen=True)
 class Membership:
-    """The nodes that the new lock has."""
+    """The nodes that the new lock has. An `elastic` node is expected to come and go, so it is never held."""
 
     nodes: tuple[str, ...]
     elastic: frozenset[str]
     keep_group: frozenset[str]
-    """Nodes that stay in the lock's group."""
+    """Nodes that were seen in no group, and so stay in the lock's. `keep_domain` is the same for domains."""
     keep_domain: frozenset[str]
     held: frozenset[str]
     """Nodes that discovery should have placed and did not."""
@@ -39,21 +39,21 @@ def settle_membership(cluster: Cluster, lock: Lock, observed: Observation | None
     declared = inventory.nodes if isinstance(inventory, ListInventory) else None
     listed = observed.listed if observed else tuple(lock.nodes) if declared is None else declared
     # A node that is now listed in another case is the same Kubernetes Node, so its old spelling cannot be held.
-    spelled = {node.lower() for node in listed}
-    unlisted = [node for node in lock.nodes if node.lower() not in spelled]
+    listed_lower = {node.lower() for node in listed}
+    unlisted = [node for node in lock.nodes if node.lower() not in listed_lower]
     candidates = {*listed, *unlisted} if declared is None else set(declared)
     elastic = _elastic(cluster, lock, observed, candidates)
 
     if observed is None:
-        kept = [(node, lock.nodes[node]) for node in candidates if node in lock.nodes]
+        holdable = [(node, lock.nodes[node]) for node in candidates if node in lock.nodes]
     elif forget.missing:
-        kept = []
+        holdable = []
     else:
-        kept = [(node, lock.nodes[node]) for node in (candidates & lock.nodes.keys()) - elastic - forget.nodes]
+        holdable = [(node, lock.nodes[node]) for node in (candidates & lock.nodes.keys()) - elastic - forget.nodes]
     seen = observed or Observation()
-    keep_group = frozenset(node for node, locked in kept if locked.group and node not in seen.paths)
-    keep_domain = frozenset(node for node, locked in kept if locked.domain and node not in seen.domains)
-    keep_pin = {node for node, _ in kept if node in lock.pins}
+    keep_group = frozenset(node for node, locked in holdable if locked.group and node not in seen.paths)
+    keep_domain = frozenset(node for node, locked in holdable if locked.domain and node not in seen.domains)
+    keep_pin = {node for node, _ in holdable if node in lock.pins}
     nodes = tuple(dict.fromkeys([*listed, *sorted(keep_group | keep_domain | keep_pin)]))
     if observed is None:
         return Membership(nodes, elastic, keep_group, keep_domain, frozenset())
