@@ -135,4 +135,4 @@ def test_one_taint_key_may_have_two_effects(fleet):
 
 def test_a_cluster_that_awaits_discovery_renders_without_an_error(fleet):
     declare(fleet, {"nfd": {}, "kueue": {"levels": [LEAF]}, "kai": {}, "volcano": {}})
-    assert "pending" in fleet.run("render").output
+    assert "not been discovered yet" in fleet.run("render").output
