@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from typing import Any
 
-from gitopsgen.discovery.clients.service import Page, paged, secret
+from gitopsgen.discovery.clients.service import Page, Rows, paged, secret
 
 
 def basic_credentials(username_variable: str, password_variable: str) -> tuple[dict[str, str], list[str]]:
@@ -22,11 +22,11 @@ def until_empty(fetch: Callable[[list[Page]], tuple[Page, bool]], call: str) -> 
     """
     pages: list[Page] = []
 
-    def following(_: str | None) -> tuple[Page, str | None]:
+    def following(_: str | None) -> Rows[Page]:
         page, may_go_on = fetch(pages)
         pages.append(page)
         # There is no token, so the content stands in for one: a server that ignores the position repeats it.
-        return page, json.dumps(page.body) if may_go_on and page.body else None
+        return [page], json.dumps(page.body) if may_go_on and page.body else None
 
     return paged(following, call)
 

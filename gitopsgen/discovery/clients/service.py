@@ -1,7 +1,7 @@
 """What every source that calls a service shares: secrets, the connection, paging, saved replies and their parsing."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from gitopsgen.network.http import Api, Response
 
 Shape = TypeVar("Shape")
+Rows = tuple[Sequence[Shape], str | None]
+"""What one page of a list holds, and the token for the next page."""
 
 MOST_PAGES = 10_000
 
@@ -56,6 +58,10 @@ class Service:
 
     def call(self, method: str, path: str, query: Mapping[str, str] | None = None, body: object = None) -> Page:
         return self.page(self.api.request(method, path, query=query, body=body))
+
+    def rows(self, path: str, query: dict[str, str], key: str, read: Callable[[Page], Rows[Shape]]) -> list[Shape]:
+        """A whole list. The token for a later page goes into the query as `key`."""
+        return paged(lambda token: read(self.get(path, query | ({key: token} if token else {}))), path)
 
     def page(self, response: "Response") -> Page:
         advice = likely_cause(response.status, self._permission)
@@ -116,18 +122,18 @@ def sdk(module: str, extra: str) -> ModuleType:
         ) from None
 
 
-def paged(fetch: Callable[[str | None], tuple[Shape, str | None]], call: str) -> list[Shape]:
-    """Every page, or a failure: part of an answer would read as nodes gone. `fetch` gives a page and the next token."""
-    pages: list[Shape] = []
+def paged(fetch: Callable[[str | None], Rows[Shape]], call: str) -> list[Shape]:
+    """The rows of every page, or a failure: part of an answer would read as nodes gone."""
+    rows: list[Shape] = []
     tokens, token = set[str](), None
-    while len(pages) < MOST_PAGES:
-        page, token = fetch(token)
-        pages.append(page)
+    for number in range(1, MOST_PAGES + 1):
+        found, token = fetch(token)
+        rows += found
         if not token:
-            return pages
+            return rows
         if token in tokens:
             raise DiscoveryError(
-                f"{call}: page {len(pages)} repeats an earlier page, so the list would never end. "
+                f"{call}: page {number} repeats an earlier page, so the list would never end. "
                 "The server, or a cache before it, ignores the page that we ask for."
             )
         tokens.add(token)
@@ -145,6 +151,17 @@ def by_id(rows: Iterable[tuple[str, str, Shape]]) -> dict[str, Shape]:
 
 def saved(options: FileInput, context: Context) -> list[Page]:
     return [json_page(context.read(file)) for file in options.file]
+
+
+def saved_rows(options: FileInput, context: Context, read: Callable[[Page], Rows[Shape]], advice: str) -> list[Shape]:
+    """For a vendor whose CLI can save a whole list in one file. `advice` says how."""
+    rows: list[Shape] = []
+    for page in saved(options, context):
+        found, token = read(page)
+        if token:
+            raise DiscoveryError(f"{page.name}: more pages follow, so this is only part of the list. {advice}")
+        rows += found
+    return rows
 
 
 def saved_pages(options: FileInput, context: Context, token_key: str) -> list[Page]:

@@ -20,7 +20,7 @@ from gitopsgen.discovery.clients.service import (
     likely_cause,
     paged,
     parse,
-    saved,
+    saved_rows,
     sdk,
 )
 from gitopsgen.discovery.context import Context
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from gitopsgen.discovery.clients.sdk_transport import Transport
 
 _CALL = "DescribeInstanceTopology"
+_SAVE_AGAIN = "Save it again without --max-items, --max-results and --no-paginate."
 _CAUSES = {
     "RequestLimitExceeded": "The rate limit is used up; run again later.",
     "UnsupportedOperation": 'This region lacks the API; check "regions".',
@@ -63,9 +64,9 @@ class _Reply(ReplyModel):
 
 
 def read(options: AwsSource, context: Context) -> Answer:
-    replies = [_complete_list(page) for page in saved(options, context)] if options.file else _live(options, context)
+    instances = saved_rows(options, context, _rows, _SAVE_AGAIN) if options.file else _live(options, context)
     where = ", ".join(options.file) or _CALL
-    wanted = (instance for reply in replies for instance in reply.instances if _is_wanted(instance, options))
+    wanted = (instance for instance in instances if _is_wanted(instance, options))
     places = by_id((where, instance.instance_id, _place(instance, options)) for instance in wanted)
     # An instance type with a fourth layer has it at the bottom.
     return aligned_at_root(Answer(places))
@@ -88,17 +89,12 @@ def _is_wanted(instance: _Instance, options: AwsSource) -> bool:
     )
 
 
-def _complete_list(page: Page) -> _Reply:
+def _rows(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
     reply = parse(_Reply, page)
-    if reply.next_token:
-        raise DiscoveryError(
-            f"{page.name}: it has a NextToken, so it is only part of the list. "
-            "Save it again without --max-items, --max-results and --no-paginate."
-        )
-    return reply
+    return reply.instances, reply.next_token
 
 
-def _live(options: AwsSource, context: Context) -> list[_Reply]:
+def _live(options: AwsSource, context: Context) -> list[_Instance]:
     boto3 = sdk("boto3", "aws")
     from botocore.exceptions import BotoCoreError
     from botocore.session import Session
@@ -116,12 +112,12 @@ def _live(options: AwsSource, context: Context) -> list[_Reply]:
             regions = options.regions or (os.environ.get("AWS_REGION") or session.region_name,)
             if not all(regions):
                 raise DiscoveryError('no region is known. Give "regions", or set AWS_REGION.')
-            return [reply for region in regions for reply in _region(session, region, options)]
+            return [instance for region in regions for instance in _region(session, region, options)]
     except BotoCoreError as error:
         raise DiscoveryError(one_line(f"cannot use the AWS settings or credentials: {error}")) from None
 
 
-def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
+def _region(session: Any, region: str, options: AwsSource) -> list[_Instance]:
     from botocore.config import Config
     from botocore.exceptions import ClientError, HTTPClientError
     from botocore.parsers import ResponseParserError
@@ -137,15 +133,11 @@ def _region(session: Any, region: str, options: AwsSource) -> list[_Reply]:
                 return TryAgain(error)
             raise
 
-    def fetch(token: str | None) -> tuple[_Reply, str | None]:
-        reply = parse(_Reply, Page(where, with_retries(partial(attempt, token))))
-        return reply, reply.next_token
-
     try:
         keys = _keys(session)
         config = Config(retries={"mode": "standard", "total_max_attempts": 1})
         with closing(session.client("ec2", region, endpoint_url=options.url, config=config, **keys)) as client:
-            return paged(fetch, where)
+            return paged(lambda token: _rows(Page(where, with_retries(partial(attempt, token)))), where)
     except ClientError as error:
         cause = _refusal(error, keys)
     except HTTPClientError as error:

@@ -2,13 +2,12 @@
 
 from base64 import b64encode
 from collections import defaultdict
-from functools import partial
 from urllib.parse import quote, quote_plus
 
 from pydantic import Field, field_validator
 
 from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, SeenPlace
-from gitopsgen.discovery.clients.service import ReplyModel, Service, connect, paged, parse, saved_pages, secret
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Rows, connect, parse, saved_pages, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.trees import find_cycle
@@ -47,25 +46,31 @@ class _Token(ReplyModel):
 def read(options: DsxSource, context: Context) -> Answer:
     if options.file:
         pages = saved_pages(options, context, "next_page_token")
-        return _answer([parse(_Listing, page) for page in pages], f"{pages[0].name}: ")
+        return _answer([row for page in pages for row in _rows(page)[0]], f"{pages[0].name}: ")
     calls = _calls(options, context)
     with connect(options, context, options.url, bearer=_token(options, context)) as service:
-        return _answer([listing for call in calls for listing in paged(partial(_fetch, service, *call), call[0])], "")
+        lists = (service.rows(path, query | {"page_size": "1000"}, "page_token", _rows) for path, query in calls)
+        return _answer([row for rows in lists for row in rows], "")
 
 
-def _answer(listings: list[_Listing], where: str) -> Answer:
+def _rows(page: Page) -> Rows[tuple[str, _Switch]]:
+    listing = parse(_Listing, page)
+    rows = [(name, switch) for entry in listing.switches or () for name, switch in entry.items() if switch]
+    return rows, listing.next_page_token
+
+
+def _answer(switches: list[tuple[str, _Switch]], where: str) -> Answer:
     """A parent may be on another page, and a switch on several, so no path is known before the last page."""
     parents: _NameSets = defaultdict(set)
     leaves: _NameSets = defaultdict(set)
     domains: _NameSets = defaultdict(set)
-    for entry in (entry for listing in listings for entry in listing.switches or ()):
-        for name, switch in entry.items():
-            named = {name} - {""}
-            for child in filter(None, (switch and switch.switches) or ()):
-                parents[child] |= named
-            for node in (node for node in (switch and switch.nodes) or () if node.node_id):
-                leaves[node.node_id] |= named
-                domains[node.node_id].update(filter(None, [node.accelerated_network_id]))
+    for name, switch in switches:
+        named = {name} - {""}
+        for child in filter(None, switch.switches or ()):
+            parents[child] |= named
+        for node in (node for node in switch.nodes or () if node.node_id):
+            leaves[node.node_id] |= named
+            domains[node.node_id].update(filter(None, [node.accelerated_network_id]))
     if cycle := " -> ".join(reversed(find_cycle(parents))):
         raise DiscoveryError(f"{where}switches list each other in a cycle, so they have no tiers: {cycle}")
 
@@ -104,12 +109,6 @@ def _calls(options: DsxSource, context: Context) -> list[tuple[str, dict[str, st
         raise DiscoveryError('give "vpcId" or "nodeIds", or an inventory that says which nodes to ask for.')
     batches = (ids[start : start + _IDS_PER_CALL] for start in range(0, len(ids), _IDS_PER_CALL))
     return [("/v1/topology/nodes", {"node_ids": ",".join(batch)}) for batch in batches]
-
-
-def _fetch(service: Service, path: str, query: dict[str, str], token: str | None) -> tuple[_Listing, str | None]:
-    query = query | {"page_size": "1000"} | ({"page_token": token} if token else {})
-    listing = parse(_Listing, service.get(path, query))
-    return listing, listing.next_page_token
 
 
 def _token(options: DsxSource, context: Context) -> str:

@@ -3,24 +3,13 @@
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasPath, Field
 
 from gitopsgen.discovery.answers import Answer, SeenPlace
-from gitopsgen.discovery.clients.service import (
-    Page,
-    ReplyModel,
-    Service,
-    ca_bundle,
-    connect,
-    paged,
-    parse,
-    saved,
-    sdk,
-)
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Rows, ca_bundle, connect, parse, saved_rows, sdk
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.short_paths import completed, without_empty_top
 from gitopsgen.errors import DiscoveryError
@@ -33,6 +22,7 @@ if TYPE_CHECKING:
 
 _URL = "https://compute.googleapis.com"
 _PERMISSION = "compute.instances.list"
+_SAVE_AGAIN = "Save it with `gcloud compute instances list --format=json`."
 _SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 # A whole instance holds its start-up scripts, which are large and may hold secrets.
 _INSTANCE_FIELDS = "(name,zone,resourceStatus)"
@@ -76,14 +66,14 @@ class _ProjectList(_List):
 
 
 def read(options: GcpSource, context: Context) -> Answer:
-    lists = [_complete_list(page) for page in saved(options, context)] if options.file else _live(options, context)
+    instances = saved_rows(options, context, _rows, _SAVE_AGAIN) if options.file else _live(options, context)
     providers = (node.provider_id or "" for node in context.inventory.kube_nodes.values())
     own_zones = {
         (name, zone) for *_, zone, name in (text.split("/") for text in providers if text.startswith("gce://"))
     }
     known = {name for name, _ in own_zones}
     paths_by_name = defaultdict[str, set[tuple[str, ...]]](set)
-    for instance in (instance for instances in lists for instance in instances):
+    for instance in instances:
         zone = (instance.zone or "").rpartition("/")[2]
         # A name is unique only in its zone.
         is_another_instance = instance.name in known and (instance.name, zone) not in own_zones
@@ -112,7 +102,7 @@ def _path(instance: _Instance) -> tuple[str, ...]:
     return without_empty_top((host.subblock or "", host.block or "", host.cluster or ""))
 
 
-def _listed(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
+def _rows(page: Page) -> Rows[_Instance]:
     """Takes gcloud's array, one zone's list or the project's. An empty list of the API has no `items`."""
     if not isinstance(page.body, dict):
         return parse(tuple[_Instance, ...], page), None
@@ -135,30 +125,14 @@ def _listed(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
     return tuple(instance for scope in scopes.values() for instance in scope.instances or ()), reply.token
 
 
-def _complete_list(page: Page) -> tuple[_Instance, ...]:
-    instances, token = _listed(page)
-    if token:
-        raise DiscoveryError(
-            f"{page.name}: it has a nextPageToken, so it is only part of the list. "
-            "Save it with `gcloud compute instances list --format=json`."
-        )
-    return instances
-
-
-def _live(options: GcpSource, context: Context) -> list[tuple[_Instance, ...]]:
+def _live(options: GcpSource, context: Context) -> list[_Instance]:
     headers, token = _credentials(options, context)
     url, project = options.url or _URL, f"/compute/v1/projects/{options.project}"
     paths = [f"{project}/zones/{zone}/instances" for zone in options.zones] or [f"{project}/aggregated/instances"]
     query = {"maxResults": "500", "fields": _ZONE_FIELDS if options.zones else _PROJECT_FIELDS}
     query |= {"filter": options.filter} if options.filter else {}
     with connect(options, context, url, headers=headers, secrets=[token], permission=_PERMISSION) as service:
-        return [page for path in paths for page in paged(partial(_fetch, service, path, query), path)]
-
-
-def _fetch(
-    service: Service, path: str, query: dict[str, str], token: str | None
-) -> tuple[tuple[_Instance, ...], str | None]:
-    return _listed(service.get(path, query | ({"pageToken": token} if token else {})))
+        return [instance for path in paths for instance in service.rows(path, query, "pageToken", _rows)]
 
 
 def _credentials(options: GcpSource, context: Context) -> tuple[dict[str, str], str]:

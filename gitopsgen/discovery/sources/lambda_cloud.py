@@ -59,21 +59,20 @@ class _Exchanged(ReplyModel):
 
 def read(options: LambdaSource, context: Context) -> Answer:
     if options.file:
-        listings = [_listing(page) for page in saved_pages(options, context, "page_token")]
+        instances = [row for page in saved_pages(options, context, "page_token") for row in _rows(page)[0]]
     else:
         regions, client = _regions(options, context), _Client(options, context)
         lists = (paged(partial(client.fetch, region), f"{_PATH} for {region}") for region in regions)
-        listings = [listing for pages in lists for listing in pages]
+        instances = [row for rows in lists for row in rows]
     where = ", ".join(options.file) or _PATH
-    rows = (row for listing in listings for row in listing.data or () if row.id)
-    return Answer(completed(by_id((where, row.id, _place(row)) for row in rows)))
+    return Answer(completed(by_id((where, row.id, _place(row)) for row in instances if row.id)))
 
 
-def _listing(page: Page) -> _Listing:
+def _rows(page: Page) -> tuple[list[_Instance], str | None]:
     listing = parse(_Listing, page)
     if page.body.get("error"):
         raise DiscoveryError(f"{page.name}: the reply is an error, not a list. Get the list again.")
-    return listing
+    return listing.data or [], listing.page_token
 
 
 def _place(instance: _Instance) -> SeenPlace:
@@ -99,10 +98,9 @@ class _Client:
         self._identity = options.identity_lrn or ("" if has_key else next(filter(None, injected), ""))
         self._key = self._exchange() if self._identity else secret(options.token_env)
 
-    def fetch(self, region: str, token: str | None) -> tuple[_Listing, str | None]:
+    def fetch(self, region: str, token: str | None) -> tuple[list[_Instance], str | None]:
         query = {"workspace_id": self._options.workspace_id or "", "region": region, "page_size": "200"}
-        listing = _listing(self._get(query | ({"page_token": token} if token else {}), bool(self._identity)))
-        return listing, listing.page_token
+        return _rows(self._get(query | ({"page_token": token} if token else {}), bool(self._identity)))
 
     def _get(self, query: dict[str, str], may_exchange: bool) -> Page:
         with connect(self._options, self._context, self._url, bearer=self._key) as service:

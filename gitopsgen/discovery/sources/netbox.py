@@ -184,7 +184,7 @@ def _fetched(options: NetboxSource, context: Context) -> list[Page]:
 def _list(service: Service, name: str, row: type[ReplyModel], filters: dict[str, str]) -> list[Page]:
     query = filters | {"limit": "1000", "ordering": "id", "fields": ",".join(row.model_fields)}
 
-    def fetch(position: str | None) -> tuple[Page, str | None]:
+    def fetch(position: str | None) -> tuple[list[Page], str | None]:
         page = service.get(f"/api/dcim/{name}/", query | dict(parse_qsl(position)))
         try:
             following = urlsplit(parse(_Listing, page).next or "")
@@ -194,6 +194,6 @@ def _list(service: Service, name: str, row: type[ReplyModel], filters: dict[str,
         if following.hostname not in (None, urlsplit(service.api.url).hostname):
             cause = f"its next page is on another server, {following.hostname}, which gets no credentials from us"
             raise service.api.failure(page.name, f"{cause}. Check the URL, and the Host header that a proxy sends.")
-        return page, following.query
+        return [page], following.query
 
     return paged(fetch, f"/api/dcim/{name}/")

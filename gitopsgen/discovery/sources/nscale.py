@@ -122,13 +122,13 @@ def _radar_pages(service: Service) -> list[Page]:
     """Only an empty page ends the list, since the server may send fewer rows than we ask for."""
     seen = set[str]()
 
-    def fetch(offset: str | None) -> tuple[Page, str | None]:
+    def fetch(offset: str | None) -> tuple[list[Page], str | None]:
         page = service.get("/v1/topology", {"limit": "100", "offset": offset or "0"})
         ids = [row.instance_id for row in parse(_Radar, page).results or ()]
         if ids and seen.issuperset(ids):
             raise DiscoveryError(f"{page.name}: offset {offset} repeats earlier instances, so the list would never end")
         seen.update(ids)
-        return page, str(int(offset or 0) + len(ids)) if ids else None
+        return [page], str(int(offset or 0) + len(ids)) if ids else None
 
     return paged(fetch, "/v1/topology")
 

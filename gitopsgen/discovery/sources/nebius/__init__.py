@@ -1,22 +1,19 @@
 """Nebius: each compute instance's InfiniBand path and NVLink instance group."""
 
 from collections import Counter
-from functools import partial
-from typing import TYPE_CHECKING
 
 from pydantic import AliasChoices, AliasGenerator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.discovery.answers import Answer, SeenPlace
-from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, paged, parse, saved, sdk
+from gitopsgen.discovery.clients.service import Page, ReplyModel, Rows, by_id, parse, saved_rows, sdk
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.short_paths import aligned_at_root
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.nebius import NebiusSource
 
-if TYPE_CHECKING:
-    from gitopsgen.discovery.sources.nebius.client import Client
+_SAVE_AGAIN = "Save `nebius compute instance list --all --format json`."
 
 
 class _Model(ReplyModel):
@@ -61,9 +58,9 @@ class _Instances(_Model):
 
 
 def read(options: NebiusSource, context: Context) -> Answer:
-    pages = map(_complete_list, saved(options, context)) if options.file else _live(options, context)
+    listed = saved_rows(options, context, _rows, _SAVE_AGAIN) if options.file else _live(options, context)
     where = ", ".join(options.file) or "InstanceService/List"
-    instances = by_id((where, instance.metadata.id, instance) for page in pages for instance in page)
+    instances = by_id((where, instance.metadata.id, instance) for instance in listed)
     answer = Answer()
     names = _host_names(instances, context.inventory, answer.findings)
     for key, instance in instances.items():
@@ -88,27 +85,17 @@ def _host_names(instances: dict[str, _Instance], inventory: Inventory, findings:
     return {key: name for key, name in names.items() if uses[name.lower()] == 1}
 
 
-def _complete_list(page: Page) -> list[_Instance]:
+def _rows(page: Page) -> Rows[_Instance]:
     reply = parse(_Instances, page)
-    if reply.next_page_token:
-        raise DiscoveryError(f"{page.name}: this is only one page of the list. Save it again with --all.")
     # An empty list is saved as {}, so "items" may be missing, but not beside other keys.
     if page.body and not reply.model_fields_set:
-        raise DiscoveryError(f'{page.name}: it has no "items". Save `nebius compute instance list --format json`.')
-    return reply.items
+        raise DiscoveryError(f'{page.name}: it has no "items". {_SAVE_AGAIN}')
+    return reply.items, reply.next_page_token
 
 
-def _live(options: NebiusSource, context: Context) -> list[list[_Instance]]:
+def _live(options: NebiusSource, context: Context) -> list[_Instance]:
     sdk("nebius", "nebius")
     from gitopsgen.discovery.sources.nebius.client import connect
 
     with connect(options, context) as client:
-        lists = (
-            paged(partial(_list, client, project), f"InstanceService/List of {project}") for project in options.projects
-        )
-        return [page for pages in lists for page in pages]
-
-
-def _list(client: "Client", project: str, token: str | None) -> tuple[list[_Instance], str | None]:
-    reply = parse(_Instances, client.list_instances(project, token))
-    return reply.items, reply.next_page_token
+        return [instance for project in options.projects for instance in client.list_instances(project, _rows)]

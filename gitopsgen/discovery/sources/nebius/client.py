@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from nebius.base.options import INSECURE
 from nebius.base.resolver import Constant
 from nebius.sdk import SDK
 
-from gitopsgen.discovery.clients.service import Page, ca_bundle, likely_cause
+from gitopsgen.discovery.clients.service import Page, Rows, Shape, ca_bundle, likely_cause, paged
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import one_line
@@ -29,6 +29,7 @@ from gitopsgen.network.request_log import logged_request
 from gitopsgen.network.retry import TryAgain, with_retries
 
 REPLY_BYTES = Limits().reply_bytes
+_PORTS = {"http": 80, "https": 443}
 _TOKEN = "NEBIUS_IAM_TOKEN"
 _PERMISSION = "the right to list the project's instances, which the viewer role has"
 _AS_HTTP = {
@@ -56,10 +57,14 @@ class Client:
     instances: InstanceServiceClient
     seconds: float
 
-    def list_instances(self, project: str, token: str | None) -> Page:
+    def list_instances(self, project: str, read: Callable[[Page], Rows[Shape]]) -> list[Shape]:
         name = f"InstanceService/List of {project}"
-        request = ListInstancesRequest(parent_id=project, page_size=200, page_token=token)
-        return with_retries(lambda: self._try(request, name))
+
+        def fetch(token: str | None) -> Rows[Shape]:
+            request = ListInstancesRequest(parent_id=project, page_size=200, page_token=token)
+            return read(with_retries(lambda: self._try(request, name)))
+
+        return paged(fetch, name)
 
     def _try(self, request: ListInstancesRequest, name: str) -> Page | TryAgain[Page]:
         # Left alone, the SDK retries with no pause, and waits 15 minutes for credentials.
@@ -93,7 +98,9 @@ def connect(options: NebiusSource, context: Context) -> Iterator[Client]:
     try:
         sdk = SDK(
             user_agent_prefix="gitopsgen",
-            resolver=Constant(url.netloc if url.port else f"{url.netloc}:{_port(url.scheme)}") if options.url else None,
+            resolver=Constant(url.netloc if url.port else f"{url.netloc}:{_PORTS[url.scheme]}")
+            if options.url
+            else None,
             options=channel,
             tls_credentials=_trusted(ca_bundle(options, context)),
             **_credentials(options),
@@ -107,10 +114,6 @@ def connect(options: NebiusSource, context: Context) -> Iterator[Client]:
         yield Client(InstanceServiceClient(sdk), options.timeout_seconds)
     finally:
         sdk.sync_close()
-
-
-def _port(scheme: str) -> int:
-    return 80 if scheme == "http" else 443
 
 
 def _token() -> str:

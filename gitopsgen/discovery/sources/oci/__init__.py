@@ -131,8 +131,7 @@ def _live(options: OciSource, context: Context) -> Iterator[_Host]:
     for region in options.regions or (account.region,):
         with signed(account, region, options, context) as service:
             for compartment in options.compartments or (account.tenancy,):
-                pages = paged(partial(_list, service, compartment), f"ListComputeHosts of {compartment} in {region}")
-                hosts = [host for page in pages for host in page]
+                hosts = paged(partial(_list, service, compartment), f"ListComputeHosts of {compartment} in {region}")
                 yield from _with_racks(service, hosts, context) if options.racks else hosts
 
 
