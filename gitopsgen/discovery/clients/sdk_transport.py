@@ -1,12 +1,13 @@
 """Carries the requests that boto3 and google-auth make, since neither limits a reply's size or its whole time."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import httpx
 
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.spec.sources.service import ServiceOptions
 from gitopsgen.network.http import Limits, asked_wait, new_client, read_within
 from gitopsgen.network.request_log import logged_request
 from gitopsgen.network.retry import LONGEST_WAIT, pause
@@ -16,10 +17,6 @@ MOST_BYTES = Limits.reply_bytes
 _WITHHELD = ("content-encoding", "content-length", "location")
 
 
-class NoAnswerError(Exception):
-    """A temporary fault, after which the request may be repeated."""
-
-
 class Received(NamedTuple):
     status: int
     headers: dict[str, str]
@@ -27,8 +24,10 @@ class Received(NamedTuple):
 
 
 class Transport:
-    def __init__(self, seconds: float, ca_bundle: str | None, insecure: bool) -> None:
-        self._seconds, self._ca_bundle, self._insecure = seconds, ca_bundle, insecure
+    def __init__(self, options: ServiceOptions, ca_bundle: str | None, no_answer: Callable[[str], Exception]) -> None:
+        """`no_answer` makes the SDK's own error for a temporary fault, after which the request may be repeated."""
+        self._seconds, self._insecure = options.timeout_seconds, options.insecure_skip_verify
+        self._ca_bundle, self._no_answer = ca_bundle, no_answer
         self._clients: dict[str, httpx.Client] = {}
 
     def close(self) -> None:
@@ -52,7 +51,7 @@ class Transport:
         except (httpx.HTTPError, httpx.InvalidURL) as cause:
             if "CERTIFICATE_VERIFY_FAILED" in str(cause):
                 raise DiscoveryError(f'{where}: {cause}. If a private CA signed it, give "caBundle".') from None
-            raise NoAnswerError(f"{where}: no answer: {str(cause).rstrip('.') or type(cause).__name__}") from None
+            raise self._no_answer(f"{where}: no answer: {str(cause).rstrip('.') or type(cause).__name__}") from None
         # The SDKs repeat their requests for credentials by themselves, but do not look at Retry-After.
         if reply.status_code in (429, 503) and (wait := asked_wait(reply.headers)):
             if wait > LONGEST_WAIT:

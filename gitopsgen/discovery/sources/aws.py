@@ -96,7 +96,7 @@ def _rows(page: Page) -> tuple[tuple[_Instance, ...], str | None]:
 
 def _live(options: AwsSource, context: Context) -> list[_Instance]:
     boto3 = sdk("boto3", "aws")
-    from botocore.exceptions import BotoCoreError
+    from botocore.exceptions import BotoCoreError, HTTPClientError
     from botocore.session import Session
 
     from gitopsgen.discovery.clients.sdk_transport import Transport
@@ -104,7 +104,7 @@ def _live(options: AwsSource, context: Context) -> list[_Instance]:
     try:
         core = Session()
         bundle = ca_bundle(options, context) or core.get_config_variable("ca_bundle")
-        with closing(Transport(options.timeout_seconds, bundle, options.insecure_skip_verify)) as transport:
+        with closing(Transport(options, bundle, lambda cause: HTTPClientError(error=cause))) as transport:
             # On the session, so that it also carries the calls that trade an OIDC token or assume a role.
             core.register("before-send", partial(_send, transport))
             session = boto3.Session(botocore_session=core)
@@ -181,12 +181,6 @@ def _refusal(error: Any, keys: dict[str, str]) -> str:
 
 def _send(transport: "Transport", request: Any, **_: object) -> Any:
     from botocore.awsrequest import AWSResponse
-    from botocore.exceptions import HTTPClientError
 
-    from gitopsgen.discovery.clients.sdk_transport import NoAnswerError
-
-    try:
-        status, headers, content = transport.send(request.method, request.url, request.headers, request.body, None)
-    except NoAnswerError as error:
-        raise HTTPClientError(error=error) from None
+    status, headers, content = transport.send(request.method, request.url, request.headers, request.body, None)
     return AWSResponse(request.url, status, headers, SimpleNamespace(stream=lambda: [content]))

@@ -140,7 +140,7 @@ def _credentials(options: GcpSource, context: Context) -> tuple[dict[str, str], 
     auth, requests = sdk("google.auth", "gcp"), sdk("requests", "gcp")
     from gitopsgen.discovery.clients.sdk_transport import Transport
 
-    transport = Transport(options.timeout_seconds, ca_bundle(options, context), options.insecure_skip_verify)
+    transport = Transport(options, ca_bundle(options, context), requests.ConnectionError)
     headers: dict[str, str] = {}
     with closing(requests.Session()) as session:
         for scheme in ("http://", "https://"):
@@ -178,14 +178,8 @@ class _Adapter:
         self._transport.close()
 
     def send(self, request: Any, timeout: float | None = None, **_: object) -> Any:
-        from gitopsgen.discovery.clients.sdk_transport import NoAnswerError
-
-        requests = sdk("requests", "gcp")
-        try:
-            received = self._transport.send(request.method, request.url, request.headers, request.body, timeout)
-        except NoAnswerError as error:
-            raise requests.ConnectionError(str(error)) from None
-        response = requests.Response()
+        received = self._transport.send(request.method, request.url, request.headers, request.body, timeout)
+        response = sdk("requests", "gcp").Response()
         response.status_code, response.url, response.raw = received.status, request.url, BytesIO(received.content)
         response.headers.update(received.headers)
         return response
