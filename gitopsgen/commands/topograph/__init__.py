@@ -65,7 +65,7 @@ def _spec(settings: Settings) -> dict[str, Any]:
     engine_name, engine_todo = _chosen(settings, "engine", ENGINES, "slurm" if settings.is_payload else "k8s")
     provider, engine = PROVIDERS[provider_name], ENGINES[engine_name]
 
-    discovery = sources(settings, provider)
+    discovery = sources(settings, provider_name)
     discovery[0]["source"] = discovery[0]["source"]._replace(todo=provider_todo)
     options = settings.take_all(ENGINE, *engine.same) | engine.others(settings)
     if provider.trims and engine.trims:

@@ -1,55 +1,33 @@
 """Topograph's providers as discovery sources."""
 
 import re
-from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from gitopsgen.commands.topograph.settings import PLACEHOLDER, PROVIDER, Entry, Settings
 from gitopsgen.errors import InputError, suggestion
+from gitopsgen.model.spec.sources.label_presets import CLIQUE_LABEL
 
 Source = dict[str, Entry]
-Option = Callable[[Settings], Entry | None]
-"""Finds the value of one option of a source."""
 
-_CLIQUE = "nvidia.com/gpu.clique"
 _ACCELERATOR = (*PROVIDER, "accelerator")
+_NO_URL = f"https://{PLACEHOLDER}.invalid"
 
 
-def _fixed(value: Any) -> Option:
-    """For what Topograph always does, and is a choice here."""
-    return lambda _: Entry(value)
+def _needed(todo: str, value: Any = PLACEHOLDER) -> Entry:
+    return Entry(value, todo=todo)
 
 
-def _needed(todo: str, value: Any = PLACEHOLDER) -> Option:
-    return lambda _: Entry(value, todo=todo)
-
-
-def _credential(what: str, key: str, value: Any = PLACEHOLDER) -> Option:
+def _credential(what: str, key: str, value: Any = PLACEHOLDER) -> Entry:
     return _needed(f"give {what}: `{key}` among Topograph's credentials, which are never copied", value)
 
 
-def _first(*options: Option) -> Option:
-    return lambda settings: next(filter(None, (option(settings) for option in options)), None)
-
-
-def _param(name: str) -> Option:
-    return lambda settings: settings.take(*PROVIDER, name)
-
-
-def _url(name: str) -> Option:
-    def find(settings: Settings) -> Entry | None:
-        entry = settings.take(*PROVIDER, name)
-        if entry and re.search("[@?#]", str(entry.value)):
-            settings.leave((*PROVIDER, name), "this URL may hold credentials, which are never copied")
-            return Entry(f"https://{PLACEHOLDER}.invalid", todo=f"give Topograph's `{name}`, without credentials")
-        return entry
-
-    return find
-
-
-def _needed_url(name: str, what: str) -> Option:
-    return _first(_url(name), _needed(f"give the address of {what}", f"https://{PLACEHOLDER}.invalid"))
+def _url(settings: Settings, name: str) -> Entry | None:
+    entry = settings.take(*PROVIDER, name)
+    if entry and re.search("[@?#]", str(entry.value)):
+        settings.leave((*PROVIDER, name), "this URL may hold credentials, which are never copied")
+        return _needed(f"give Topograph's `{name}`, without credentials", _NO_URL)
+    return entry
 
 
 def _regions(settings: Settings) -> Entry | None:
@@ -66,7 +44,6 @@ def _model(settings: Settings) -> Entry:
 
 class Provider(NamedTuple):
     source: str
-    options: dict[str, Option] = {}
     trims: bool = False
     """Whether Topograph heeds its `trimTiers`."""
     selects: bool = False
@@ -81,85 +58,78 @@ _NMX = "remove this if there is no NMX: Topograph went on without its answer, an
 _DUMP = _needed("save the output of `ibnetdiscover` here, or give a `command` that prints it", "ibnetdiscover.txt")
 
 PROVIDERS = {
-    "aws": Provider(
-        "aws", {"regions": _first(_regions, _needed(_REGIONS, ["replace-me-1"]))}, trims=True, has_names=False
-    ),
-    "gcp": Provider(
-        "gcp",
-        {
-            "project": _first(_param("project_id"), _needed("give the project's id")),
-            "zones": _regions,
-            "domain": _fixed("subblock"),
-        },
-        trims=True,
-    ),
-    "oci": Provider(
-        "oci",
-        {"regions": _first(_regions, _needed(_REGIONS, [PLACEHOLDER])), "racks": _fixed(True)},
-        trims=True,
-        has_names=False,
-    ),
-    "oci-imds": Provider(
-        "oci",
-        {"file": _needed("save each node's instance metadata, and list the files", ["metadata.json"])},
-        trims=True,
-    ),
-    "nebius": Provider("nebius", {"projects": _credential("the project", "projectId", [PLACEHOLDER])}, trims=True),
-    "nscale": Provider(
-        "nscale",
-        {
-            "url": _needed_url("radarApiUrl", "the Radar API"),
-            "instanceApiUrl": _url("instanceApiUrl"),
-            "organization": _credential("the organization", "org"),
-            "regions": _first(_regions, _credential("the region", "region", [PLACEHOLDER])),
-        },
-        trims=True,
-    ),
-    "lambdai": Provider(
-        "lambda",
-        {"url": _url("url"), "workspaceId": _credential("the workspace", "workspaceId"), "regions": _regions},
-        trims=True,
-    ),
-    "netq": Provider("netq", {"url": _needed_url("apiUrl", "NetQ"), "nmx": _needed(_NMX, {})}),
-    "infiniband-bm": Provider("infiniband", {"file": _DUMP}),
-    "infiniband-k8s": Provider("infiniband", {"file": _DUMP}, selects=True),
+    "aws": Provider("aws", trims=True, has_names=False),
+    "gcp": Provider("gcp", trims=True),
+    "oci": Provider("oci", trims=True, has_names=False),
+    "oci-imds": Provider("oci", trims=True),
+    "nebius": Provider("nebius", trims=True),
+    "nscale": Provider("nscale", trims=True),
+    "lambdai": Provider("lambda", trims=True),
+    "netq": Provider("netq"),
+    "infiniband-bm": Provider("infiniband"),
+    "infiniband-k8s": Provider("infiniband", selects=True),
     "dra": Provider("nodeLabels", selects=True),
-    "test": Provider("model", {"file": _model}),
-    **{f"{name}-sim": Provider("model", {"file": _model}, trims=True) for name in _SIMULATED},
+    "test": Provider("model"),
+    **{f"{name}-sim": Provider("model", trims=True) for name in _SIMULATED},
 }
+
+
+def _options(settings: Settings, name: str) -> dict[str, Entry | None]:
+    """The options of a provider's source. A fixed value is what Topograph always does, and is a choice here."""
+    match name:
+        case "aws":
+            return {"regions": _regions(settings) or _needed(_REGIONS, ["replace-me-1"])}
+        case "gcp":
+            project = settings.take(*PROVIDER, "project_id") or _needed("give the project's id")
+            return {"project": project, "zones": _regions(settings), "domain": Entry("subblock")}
+        case "oci":
+            return {"regions": _regions(settings) or _needed(_REGIONS, [PLACEHOLDER]), "racks": Entry(True)}
+        case "oci-imds":
+            return {"file": _needed("save each node's instance metadata, and list the files", ["metadata.json"])}
+        case "nebius":
+            return {"projects": _credential("the project", "projectId", [PLACEHOLDER])}
+        case "nscale":
+            return {
+                "url": _url(settings, "radarApiUrl") or _needed("give the address of the Radar API", _NO_URL),
+                "instanceApiUrl": _url(settings, "instanceApiUrl"),
+                "organization": _credential("the organization", "org"),
+                "regions": _regions(settings) or _credential("the region", "region", [PLACEHOLDER]),
+            }
+        case "lambdai":
+            workspace = _credential("the workspace", "workspaceId")
+            return {"url": _url(settings, "url"), "workspaceId": workspace, "regions": _regions(settings)}
+        case "netq":
+            url = _url(settings, "apiUrl") or _needed("give the address of NetQ", _NO_URL)
+            return {"url": url, "nmx": _needed(_NMX, {})}
+        case "infiniband-bm" | "infiniband-k8s":
+            return {"file": _DUMP}
+        case _:  # `test`, and the simulated providers.
+            return {"file": _model(settings)}
 
 
 def label_source(key: Entry) -> Source:
     return {"source": Entry("nodeLabels"), "domain": key}
 
 
-def _labelled(settings: Settings) -> list[Source]:
-    todo = "give the Node label that names the accelerator domain"
-    return [label_source(settings.take(*_ACCELERATOR, "kubernetesLabel", "key") or Entry(_CLIQUE, todo=todo))]
-
-
-def _nvidia_smi(_: Settings) -> list[Source]:
-    todo = "save each node's `nvidia-smi -q` as smi/NODE.txt, or give a `command` that prints it"
-    return [{"source": Entry("nvidiaSmi"), "file": Entry("smi/*.txt", todo=todo)}]
-
-
-_ACCELERATORS: dict[str, Callable[[Settings], list[Source]]] = {
-    "kubernetes-label": _labelled,
-    "nvidia-smi": _nvidia_smi,
-    "none": lambda _: [],
-}
-
-
 def _domain_sources(settings: Settings) -> list[Source]:
     entry = settings.take_all(_ACCELERATOR, "source").get("source", Entry("none"))
-    if (kind := str(entry.value).strip().lower()) not in _ACCELERATORS:
-        raise InputError(f"{entry.origin}: this is no accelerator source of Topograph{suggestion(kind, _ACCELERATORS)}")
-    return _ACCELERATORS[kind](settings)
+    kind = str(entry.value).strip().lower()
+    if kind == "kubernetes-label":
+        key = settings.take(*_ACCELERATOR, "kubernetesLabel", "key")
+        return [label_source(key or _needed("give the Node label that names the accelerator domain", CLIQUE_LABEL))]
+    if kind == "nvidia-smi":
+        todo = "save each node's `nvidia-smi -q` as smi/NODE.txt, or give a `command` that prints it"
+        return [{"source": Entry("nvidiaSmi"), "file": _needed(todo, "smi/*.txt")}]
+    if kind != "none":
+        known = ("kubernetes-label", "nvidia-smi", "none")
+        raise InputError(f"{entry.origin}: this is no accelerator source of Topograph{suggestion(kind, known)}")
+    return []
 
 
-def sources(settings: Settings, provider: Provider) -> list[Source]:
-    if provider.source == "nodeLabels":
-        return _domain_sources(settings) or [label_source(Entry(_CLIQUE))]
-    found = {name: entry for name, option in provider.options.items() if (entry := option(settings))}
-    domains = _domain_sources(settings) if provider.source == "infiniband" else []
-    return [{"source": Entry(provider.source), **found}, *domains]
+def sources(settings: Settings, name: str) -> list[Source]:
+    source = PROVIDERS[name].source
+    if source == "nodeLabels":
+        return _domain_sources(settings) or [label_source(Entry(CLIQUE_LABEL))]
+    found = {key: entry for key, entry in _options(settings, name).items() if entry}
+    domains = _domain_sources(settings) if source == "infiniband" else []
+    return [{"source": Entry(source), **found}, *domains]
