@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, paged, parse, saved_pages, secret
@@ -49,12 +49,8 @@ class _Listing(ReplyModel):
     page_token: str | None = None
 
 
-class _Key(ReplyModel):
-    access_token: str = Field(min_length=1)
-
-
 class _Exchanged(ReplyModel):
-    data: _Key
+    key: str = Field(min_length=1, validation_alias=AliasPath("data", "access_token"))
 
 
 def read(options: LambdaSource, context: Context) -> Answer:
@@ -117,7 +113,7 @@ class _Client:
             response = service.api.request("POST", "/api/v1/oidc/token", body=body)
             if response.status == 401:
                 raise service.api.failure(response.url, f"401 Unauthorized. {_REFUSED}")
-            return parse(_Exchanged, service.page(response)).data.access_token
+            return parse(_Exchanged, service.page(response)).key
 
     def _jwt(self) -> str:
         """Read for each exchange, since the kubelet replaces the file."""

@@ -1,11 +1,10 @@
 """The files under recipes/, and `spec.stack`, which chooses among them."""
 
-import re
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from gitopsgen.model.spec.options import DnsLabel, Labels, Options, Text, Texts
+from gitopsgen.model.spec.options import DnsLabel, Labels, Options, Text, Texts, text_like
 from gitopsgen.model.spec.outputs.slinky_chart import AnyMapping, Toleration
 
 Fact = Literal["kubernetes", "os", "osVersion", "kernel"]
@@ -13,6 +12,9 @@ Constraints = dict[Fact, Text]
 """A bare value must match; or one of >= <= > < == != and a version."""
 
 _CHART_KEYS = ("values", "valuesFrom", "system", "gpu")
+_URL_RULE = "an https:// or oci:// URL with no credentials; give those to Argo CD"
+# The message does not repeat it, since it may hold a password.
+_Repository = Annotated[Text, text_like(r"(https?|oci)://[^\s/@?#]+(/[^\s?#]*)?", _URL_RULE, secret=True)]
 
 
 class Criteria(Options):
@@ -28,17 +30,9 @@ class OverlayCriteria(Criteria):
 
 
 class Chart(Options):
-    repository: Text = Field(description="An https:// or oci:// Helm repository.")
+    repository: _Repository = Field(description="An https:// or oci:// Helm repository.")
     name: Text = Field(description="The chart's name there.")
     version: Text = Field(description="Exactly as the repository has it.")
-
-    @field_validator("repository")
-    @classmethod
-    def _plain_url(cls, url: str) -> str:
-        # The message does not repeat it, since it may hold a password.
-        if not re.fullmatch(r"(https?|oci)://[^\s/@?#]+(/[^\s?#]*)?", url):
-            raise ValueError("it must be an https:// or oci:// URL with no credentials; give those to Argo CD")
-        return url
 
 
 class SchedulingPaths(Options):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pydantic import AliasChoices, AliasGenerator, ConfigDict, Field
+from pydantic import AliasChoices, AliasGenerator, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.discovery.answers import Answer, SeenPlace
@@ -24,10 +24,6 @@ class _Model(ReplyModel):
     )
 
 
-class _Metadata(_Model):
-    id: str = Field(min_length=1)
-
-
 class _Spec(_Model):
     hostname: str | None = None
     nvl_instance_group_id: str | None = None
@@ -42,7 +38,7 @@ class _Status(_Model):
 
 
 class _Instance(_Model):
-    metadata: _Metadata
+    id: str = Field(min_length=1, validation_alias=AliasPath("metadata", "id"))
     spec: _Spec = Field(default_factory=_Spec)
     status: _Status | None = None
 
@@ -60,7 +56,7 @@ class _Instances(_Model):
 def read(options: NebiusSource, context: Context) -> Answer:
     listed = saved_rows(options, context, _rows, _SAVE_AGAIN) if options.file else _live(options, context)
     where = ", ".join(options.file) or "InstanceService/List"
-    instances = by_id((where, instance.metadata.id, instance) for instance in listed)
+    instances = by_id((where, instance.id, instance) for instance in listed)
     answer = Answer()
     names = _host_names(instances, context.inventory, answer.findings)
     for key, instance in instances.items():

@@ -39,7 +39,6 @@ _AS_HTTP = {
     "INVALID_ARGUMENT": 404,
     "INTERNAL": 500,
 }
-_NO_ANSWER = 'Check the address, the network and the credentials; for a private CA give "caBundle".'
 _SIGN_IN = f"Set {_TOKEN} (`nebius iam get-access-token` prints one), or give the CLI a service account's profile."
 
 # With no handler, Python would print the tracebacks that the SDK logs.
@@ -147,6 +146,6 @@ def _trusted(bundle: str | None) -> Any:
 def _advice(code: str) -> str:
     if code == "RESOURCE_EXHAUSTED":
         return "The rate limit is used up. Run again later."
-    return (
-        _NO_ANSWER if code in ("UNAVAILABLE", "DEADLINE_EXCEEDED") else likely_cause(_AS_HTTP.get(code, 0), _PERMISSION)
-    )
+    if code in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
+        return 'Check the address, the network and the credentials; for a private CA give "caBundle".'
+    return likely_cause(_AS_HTTP.get(code, 0), _PERMISSION)

@@ -49,13 +49,7 @@ class Outputs(Options):
         source = labels.accelerator_domain_source_label
         if source and labels.accelerator_label:
             raise ValueError("acceleratorLabel and acceleratorDomainSourceLabel both name the domain label; keep one")
-        keys = [
-            *labels.tier_keys(99),
-            labels.domain_key,
-            SUB_DOMAIN_LABEL,
-            HOSTNAME_LABEL,
-            *([source] if source else []),
-        ]
+        keys = [*labels.tier_keys(99), labels.domain_key, SUB_DOMAIN_LABEL, HOSTNAME_LABEL, source]
         if twice := next((key for key in keys if keys.count(key) > 1), None):
             raise ValueError(f'the label key "{twice}" would have two meanings')
         return self

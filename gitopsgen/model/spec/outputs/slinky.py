@@ -82,16 +82,13 @@ class SlinkyOutput(Chart, SlurmFiles):
         unused = [field.alias for name, field in Chart.model_fields.items() if name in self.model_fields_set]
         if self.topology_configmap_name and unused:
             raise ValueError(f'"{unused[0]}" goes into Helm values, and "topologyConfigmapName" renders none; keep one')
-        if self.writes_file and (own := [name for name in TOPOLOGY_FILES if name in self._own_files]):
+        own_files = section(self.values, "configFiles")
+        if self.writes_file and (own := [name for name in TOPOLOGY_FILES if name in own_files]):
             raise ValueError(
                 f"values.configFiles would undo the discovered topology with its {own[0]}. Remove that, or set "
                 '"configUpdateMode: none" to keep a file of your own'
             )
         return self
-
-    @property
-    def _own_files(self) -> dict[str, object]:
-        return section(self.values, "configFiles")
 
     @property
     def dynamic(self) -> bool:

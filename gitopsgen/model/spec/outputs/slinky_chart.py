@@ -31,10 +31,6 @@ def _setting(items: tuple[str, ...], *, own_line: bool) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
-def _bare_key_gives_defaults(value: Any) -> Any:
-    return {} if value is None else value
-
-
 def _needs(*keys: str) -> AfterValidator:
     def check(value: dict[str, Any]) -> dict[str, Any]:
         if missing := [key for key in keys if not value.get(key)]:
@@ -57,7 +53,7 @@ Words = dict[_Key, Annotated[_Items, AfterValidator(partial(_setting, own_line=F
 """Settings that share one line."""
 AnyMapping = Annotated[dict[str, Any], AfterValidator(typed)]
 Port = Annotated[int, Field(ge=1, le=65535)]
-EmptyIsDefault = BeforeValidator(_bare_key_gives_defaults)
+EmptyIsDefault = BeforeValidator(lambda value: {} if value is None else value)
 
 
 class Toleration(Options):
