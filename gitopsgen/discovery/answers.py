@@ -45,7 +45,7 @@ class Cabling:
     links: list[Link] = field(default_factory=list)
     chassis: dict[str, str] = field(default_factory=dict)
     """For the boards of a director switch, something that they all share."""
-    written: bool = False
+    hand_written: bool = False
     """A site's own file says this, not a scan. There, a switch that lists nodes lets them share a job."""
 
 

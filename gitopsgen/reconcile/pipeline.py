@@ -1,6 +1,6 @@
-"""From a declaration to a plan. Local commits, `--push` and `--pull-request` differ only in their base and delivery.
+"""From a declaration to a plan. Every kind of run does this, with the checkout or the remote's branch as its `Base`.
 
-It has two halves, since a fleet's clusters are scanned side by side, and a push that lost a race plans again.
+Scanning is apart from planning, since clusters are scanned side by side, and a rejected push plans the same scan again.
 """
 
 from dataclasses import replace
@@ -40,7 +40,7 @@ def plan_scan(scan: Scan, base: Base, forget: Forget) -> Proposal:
 def plan_cluster(
     cluster: Cluster, fleet: Tree, approved: Topology, observed: Observation | None, forget: Forget, old_files: Files
 ) -> Proposal:
-    """With nothing `observed`, as in `render`, it needs no cluster and no credentials."""
+    """`approved` is what the lock says. `observed` is what discovery saw, or None for `gitopsgen render`."""
     settled = settle(cluster, approved, observed, forget)
     check_enough_seen(cluster.spec.guards, approved, settled)
     if stack := resolve_stack(cluster, fleet_recipes(fleet)):

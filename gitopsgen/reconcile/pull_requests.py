@@ -18,11 +18,11 @@ from gitopsgen.reconcile.remote import BaseBranch, Remote
 from gitopsgen.reconcile.run import Outcome, Proposal, Run, Scan, noted
 from gitopsgen.settle import Forget
 
-# The body names its change, since the branch of a closed pull request may be deleted.
+# A hidden comment in the pull request's text has the `change_id`, since the branch of a closed one may be deleted.
 _MARK = "<!-- gitopsgen change: {} -->"
-_MARKED = re.compile(_MARK.format(r"(\w+)"))
+_MARK_PATTERN = re.compile(_MARK.format(r"(\w+)"))
 _WITHDRAWN = "withdrawn"
-_FORGOTTEN, _DROPPED = "Forget", "Drop-Retired"
+_FORGET_TRAILER, _DROP_TRAILER = "Forget", "Drop-Retired"
 
 
 def propose_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]:
@@ -31,19 +31,19 @@ def propose_fleet(checkout: Checkout, run: Run, remote: Remote) -> list[Outcome]
         # Listed before the fetch, so that a cluster added meanwhile cannot look gone.
         opened = forge.list_pull_requests()
         base.refresh()
-        gone = _close_gone(opened, base, forge)
+        gone = _close_for_deleted_clusters(opened, base, forge)
         wanted = [name for name in run.clusters if name not in {outcome.cluster for outcome in gone}]
         if gone and not wanted and (run.clusters or not cluster_names(base.tip)):
             return gone
         return base.deliver_each(wanted, lambda scan: _propose(scan, base, forge, run), run) + gone
 
 
-def _close_gone(opened: list[PullRequest], base: BaseBranch, forge: Forge) -> list[Outcome]:
-    """Whichever clusters the run names: a matrix has no job for one that is gone."""
+def _close_for_deleted_clusters(opened: list[PullRequest], base: BaseBranch, forge: Forge) -> list[Outcome]:
+    """Closes the pull requests of deleted clusters. It ignores --cluster: a CI matrix has no job for a deleted one."""
     outcomes, present = [], cluster_names(base.tip)
     for pull in opened:
         name = pull.branch.removeprefix(PREFIX)
-        is_ours = name != pull.branch and pull.base == base.upstream.base and _change_of(pull)
+        is_ours = name != pull.branch and pull.base == base.upstream.base and _marked_id(pull)
         if is_ours and name not in present:
             outcomes.append(attempt(name, partial(_close, name, pull, base, forge)))
     return outcomes
@@ -52,36 +52,36 @@ def _close_gone(opened: list[PullRequest], base: BaseBranch, forge: Forge) -> li
 def _close(name: str, pull: PullRequest, base: BaseBranch, forge: Forge) -> Outcome:
     branch = BotBranch.fetch(base.upstream, name, base.tip)
     if branch.human_commit:
-        return _stand_back(Outcome(name), branch, pull, forge)
+        return _stop_updating(Outcome(name), branch, pull, forge)
     outcome = _withdraw(Outcome(name), pull, forge, "the cluster is gone")
     refusal = branch.delete()
     return noted(outcome, f"the branch {branch.name} stays: {refusal}") if refusal else outcome
 
 
 def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
-    scan = base.up_to_date(scan)
+    scan = base.rescan_if_stale(scan)
     name, paths, git = scan.cluster.name, scan.cluster.paths, base.checkout.git()
     pull = forge.find_pull_request(PREFIX + name)
     if pull and pull.base != base.upstream.base:
         raise PublishError(f"{pull.url} proposes this cluster for {pull.base}. Give that as --base, or close it.")
     branch = BotBranch.fetch(base.upstream, name, base.tip)
-    proposal, remembered, notes = _with_earlier_flags(scan, base, run.forget, branch if pull else None)
-    outcome = Outcome(name, proposal.plan, notes=(*notes, *base.notes(scan, proposal)))
+    proposal, trailers, notes = _with_earlier_flags(scan, base, run.forget, branch if pull else None)
+    outcome = Outcome(name, proposal.plan, notes=(*notes, *base.unpushed_notes(scan, proposal)))
     if pull and branch.human_commit:
         if run.forget != Forget():
             note = "what this run forgets or drops is not recorded. Ask again after the pull request is merged."
             outcome = noted(outcome, note)
-        return _stand_back(outcome, branch, pull, forge)
+        return _stop_updating(outcome, branch, pull, forge)
     if not proposal.plan.has_changes:
         # The branch stays. Gitea acts on a deletion late, and would close a pull request that was opened meanwhile.
         return _withdraw(outcome, pull, forge, "the difference is gone") if pull else outcome
 
-    change = _change(scan, base, proposal)
-    last = None if pull else forge.last_closed_pull_request(branch.name, base.upstream.base)
-    if last:
-        if not last.merged and (_change_of(last) or branch.change) == change:
-            return noted(outcome, f"{last.url} had this same change and was closed. Reopen it to go on.")
-        if last.merged and branch.human_commit and base.upstream.find(last.head_ref) == branch.tip:
+    change = _proposed_id(scan, base, proposal)
+    closed = None if pull else forge.last_closed_pull_request(branch.name, base.upstream.base)
+    if closed:
+        if not closed.merged and (_marked_id(closed) or branch.change_id) == change:
+            return noted(outcome, f"{closed.url} had this same change and was closed. Reopen it to go on.")
+        if closed.merged and branch.human_commit and base.upstream.find(closed.head_ref) == branch.tip:
             # Squashed or rebased onto the base branch, so nobody's work is only here.
             branch = replace(branch, human_commit=None)
     if branch.human_commit:
@@ -90,12 +90,12 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
             "Merge or delete the branch to let gitopsgen go on."
         )
 
-    # What an earlier pull request left is never reused: its commit may be on the base branch already.
-    if last or branch.change != change or git.changed(str(branch.tip), str(base.tip.commit), [paths.declaration]):
+    # The branch of a closed pull request is always rebuilt: its commit may be on the base branch already.
+    if closed or branch.change_id != change or git.changed(str(branch.tip), str(base.tip.commit), [paths.declaration]):
         run.progress(name, "pushing")
         changes = changes_between(generated_files(base.tip, paths), proposal.files)
         with stage("push"):
-            commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, remembered)
+            commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, trailers)
         outcome = replace(outcome, commit=commit, pushed=True)
     title, body = as_title(proposal.plan), f"{as_markdown(proposal.plan).rstrip()}\n\n{_MARK.format(change)}"
     pull = pull or forge.create_pull_request(branch.name, base.upstream.base, title, body)
@@ -106,31 +106,31 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
 def _with_earlier_flags(
     scan: Scan, base: BaseBranch, asked: Forget, branch: BotBranch | None
 ) -> tuple[Proposal, dict[str, str], list[str]]:
-    """A person's --forget stands while its pull request is open. Also returns what the new commit must remember."""
-    earlier = branch.remembered if branch else {}
+    """An earlier --forget or --drop-retired holds while its pull request is open. Also returns trailers and notes."""
+    earlier = branch.trailers if branch else {}
     try:
-        carried = hostlist.expand(earlier[_FORGOTTEN]) if _FORGOTTEN in earlier else ()
+        carried = hostlist.expand(earlier[_FORGET_TRAILER]) if _FORGET_TRAILER in earlier else ()
     except hostlist.HostlistError as error:
         raise InputError(f"the nodes that the open pull request forgets: {error}. Close it, and run again.") from None
-    kept = _unseen(scan).intersection(carried)
+    kept = _forgettable(scan).intersection(carried)
     forget = replace(asked, nodes=asked.nodes | kept)
     notes = [f"{hostlist.brief(kept)}: still forgotten, as the open pull request asks"] if kept - asked.nodes else []
     proposal = base.propose(scan, forget)
-    if branch and _DROPPED in earlier and not asked.retired:
-        # That word was given for the names of that change. Another change may retire names that Slurm still holds.
+    if branch and _DROP_TRAILER in earlier and not asked.retired:
+        # --drop-retired was given for that one change. Another change may retire names that Slurm still uses.
         dropping = base.propose(scan, replace(forget, retired=True))
-        if _change(scan, base, dropping) == branch.change:
+        if _proposed_id(scan, base, dropping) == branch.change_id:
             proposal, forget = dropping, replace(forget, retired=True)
         else:
             notes.append("the change differs now, so retired names stay. To drop them, give --drop-retired again.")
     # --forget-missing is remembered as its nodes, or it would also take whichever go missing later.
-    forgotten = _unseen(scan) if forget.missing else _unseen(scan) & forget.nodes
-    remembered = {_FORGOTTEN: hostlist.fold(forgotten), _DROPPED: "yes" if forget.retired else ""}
-    return proposal, {key: value for key, value in remembered.items() if value}, notes
+    forgotten = _forgettable(scan) if forget.missing else _forgettable(scan) & forget.nodes
+    trailers = {_FORGET_TRAILER: hostlist.fold(forgotten), _DROP_TRAILER: "yes" if forget.retired else ""}
+    return proposal, {key: value for key, value in trailers.items() if value}, notes
 
 
-def _unseen(scan: Scan) -> frozenset[str]:
-    """The nodes that forgetting has an effect on."""
+def _forgettable(scan: Scan) -> frozenset[str]:
+    """The nodes that --forget has an effect on: the lock has something about them that this scan did not see."""
     lock, seen = scan.approved.lock, scan.observed
     held = (
         name
@@ -143,22 +143,22 @@ def _unseen(scan: Scan) -> frozenset[str]:
     return frozenset(lock.released).union(held, *unanswered)
 
 
-def _change(scan: Scan, base: BaseBranch, proposal: Proposal) -> str:
+def _proposed_id(scan: Scan, base: BaseBranch, proposal: Proposal) -> str:
     return change_id(generated_files(base.tip, scan.cluster.paths), proposal.files)
 
 
-def _change_of(pull: PullRequest) -> str | None:
-    return next(reversed(_MARKED.findall(pull.body)), None)
+def _marked_id(pull: PullRequest) -> str | None:
+    return next(reversed(_MARK_PATTERN.findall(pull.body)), None)
 
 
 def _withdraw(outcome: Outcome, pull: PullRequest, forge: Forge, reason: str) -> Outcome:
-    """The mark changes with the state, so that this is never taken for a person's no."""
-    body = f"Closed by gitopsgen: {reason}.\n\n{_MARKED.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}"
+    """Closes it with another mark, so that the next run does not conclude that a person rejected the change."""
+    body = f"Closed by gitopsgen: {reason}.\n\n{_MARK_PATTERN.sub('', pull.body)}{_MARK.format(_WITHDRAWN)}"
     forge.close_pull_request(pull, body)
     return noted(outcome, f"closed {pull.url}, because {reason}")
 
 
-def _stand_back(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge) -> Outcome:
+def _stop_updating(outcome: Outcome, branch: BotBranch, pull: PullRequest, forge: Forge) -> Outcome:
     text = (
         f"gitopsgen has stopped updating this pull request, because its branch has a person's commit, "
         f"{branch.human_commit}. It may no longer match the cluster. To let gitopsgen go on, merge it, or close it and "

@@ -33,9 +33,9 @@ def _push_scan(scan: Scan, base: BaseBranch, run: Run) -> Outcome:
         if tried > 1:
             # The jobs of a matrix that lost together would otherwise come back together.
             time.sleep(random.uniform(0, tried))
-        scan = base.up_to_date(scan)
+        scan = base.rescan_if_stale(scan)
         proposal = base.propose(scan, run.forget)
-        outcome = replace(guarded(proposal.plan, run.allow_large_change), notes=tuple(base.notes(scan, proposal)))
+        outcome = noted(guarded(proposal.plan, run.allow_large_change), *base.unpushed_notes(scan, proposal))
         if outcome.error or not proposal.plan.has_changes:
             return outcome
         git, parent = base.checkout.git(), str(base.tip.commit)

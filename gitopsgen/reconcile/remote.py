@@ -23,7 +23,7 @@ from gitopsgen.settle import Forget
 
 @dataclass(frozen=True)
 class Remote:
-    """Whatever is None follows from the checkout and the environment."""
+    """The flags `--remote`, `--base`, `--api-url` and `--token-env`. None stands for the flag's default."""
 
     name: str = "origin"
     base: str | None = None
@@ -33,7 +33,7 @@ class Remote:
 
 @dataclass(frozen=True)
 class RemoteBase:
-    """One commit of the base branch."""
+    """The `Base` of a run that delivers to the remote: one commit of the base branch, which does not move."""
 
     checkout: Checkout
     upstream: Upstream
@@ -50,7 +50,7 @@ class RemoteBase:
 
 
 class BaseBranch:
-    """The remote's base branch. `tip` is its commit as last fetched."""
+    """The remote's base branch, which others may push to during a run. `tip` is its commit as last fetched."""
 
     def __init__(self, checkout: Checkout, remote: Remote) -> None:
         self.checkout = checkout
@@ -64,23 +64,24 @@ class BaseBranch:
         return RemoteBase(self.checkout, self.upstream, self.tip)
 
     def deliver_each(self, wanted: Sequence[str], deliver: Callable[[Scan], Outcome], run: Run) -> list[Outcome]:
-        only_here = set(cluster_names(self.checkout.work)) - set(there := cluster_names(self.tip))
-        if missing := sorted(only_here.intersection(wanted) if wanted or there else only_here):
+        """A cluster that is not pushed yet is an error if it is `wanted`, or if no cluster at all is pushed."""
+        not_pushed = set(cluster_names(self.checkout.work)) - set(pushed := cluster_names(self.tip))
+        if missing := sorted(not_pushed.intersection(wanted) if wanted or pushed else not_pushed):
             advice = "Commit and push it first, or pull if it was removed."
             raise InputError(*(f"{ClusterPaths(name).folder} is not on {self.upstream}. {advice}" for name in missing))
         first, *others = scan_and_deliver(select_clusters(self.tip, wanted), self.at_tip, deliver, run)
-        skipped = [] if run.clusters else sorted(only_here)
+        skipped = [] if run.clusters else sorted(not_pushed)
         notes = (f"{ClusterPaths(name).folder} is not on {self.upstream}, so it was left out." for name in skipped)
         return [noted(first, *notes), *others]
 
-    def up_to_date(self, scan: Scan) -> Scan:
-        """Fetches. What was seen before the cluster last changed there could undo that change, so it is redone."""
+    def rescan_if_stale(self, scan: Scan) -> Scan:
+        """Fetches, and scans again if the cluster's files have changed. The older scan could undo that change."""
         self.refresh()
-        cluster, then = scan.cluster, scan.base.tree
+        cluster, scanned_at = scan.cluster, scan.base.tree
         if not self.tip.entries(cluster.paths.folder):
             raise InputError(f"{cluster.paths.folder} was removed from {self.upstream} during this run.")
-        assert isinstance(then, Revision)
-        changed = self.checkout.git().changed(str(then.commit), str(self.tip.commit), ())
+        assert isinstance(scanned_at, Revision)
+        changed = self.checkout.git().changed(str(scanned_at.commit), str(self.tip.commit), ())
         if InputFiles(cluster, self.checkout.root).among(changed):
             return scan_cluster(cluster.name, self.at_tip())
         return scan
@@ -88,8 +89,8 @@ class BaseBranch:
     def propose(self, scan: Scan, forget: Forget) -> Proposal:
         return plan_scan(scan, self.at_tip(), forget)
 
-    def notes(self, scan: Scan, proposal: Proposal) -> Iterator[str]:
-        """What a user has changed here and may expect to count."""
+    def unpushed_notes(self, scan: Scan, proposal: Proposal) -> Iterator[str]:
+        """A note for each file that was edited in the checkout. The run ignores the edit, which may surprise."""
         paths, work = scan.cluster.paths, self.checkout.work
         changed = Drift(self.checkout, self.tip).changed_here([paths.declaration, paths.lock, TEMPLATES, RECIPES])
         for path in sorted(changed):

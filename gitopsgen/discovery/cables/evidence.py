@@ -8,7 +8,7 @@ from statistics import median
 from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.naming import STEM
-from gitopsgen.discovery.cables.spanning import usual
+from gitopsgen.discovery.cables.spanning import upper_quartile
 from gitopsgen.discovery.cables.tiers import Tiers, Unit
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
@@ -18,7 +18,7 @@ from gitopsgen.model.observation import Finding
 
 # A fabric has one or two subnet managers, and those are the hosts that sites cable to a spine.
 MOST_HOSTS_ON_A_SPINE = 2
-_FIRST_WORD = re.compile(r"[a-z]*", re.IGNORECASE)
+_PREFIX = re.compile(r"[a-z]*", re.IGNORECASE)
 
 Approved = Mapping[str, tuple[str, ...]]
 """Each locked node's groups, closest first."""
@@ -29,9 +29,9 @@ def unproven_moves(
 ) -> list[Finding]:
     """A locked host moves only when most of the links that it normally has lead to the new group.
 
-    A site's own file has no dead cables, so there every move counts.
+    A hand-written file has no dead cables, so there every move counts. `other_rail` has the cables to ignore.
     """
-    if not approved or fabric.written:
+    if not approved or fabric.hand_written:
         return []
     cables = [cable for cable in fabric.cables if cable.switch not in tiers.spanning and cable not in other_rail]
     owners = tiers.owners | {switch: unit for unit in tiers.units for switch in unit.minor}
@@ -39,8 +39,8 @@ def unproven_moves(
     votes = Counter([cable.host or "" for cable in cables if owners.get(cable.switch) is places.get(cable.host or "")])
     votes -= _cables_left_behind(cables, owners, places, approved)
     lost_rail = _groups_that_lost_a_rail(fabric, tiers, approved)
-    most = max(links.values(), default=1) + bool(lost_rail)
-    suspects = [node for node in places if votes[node] * 2 <= most and node in approved]
+    most_links = max(links.values(), default=1) + bool(lost_rail)
+    suspects = [node for node in places if votes[node] * 2 <= most_links and node in approved]
     if not suspects:
         return []
 
@@ -71,28 +71,28 @@ def unproven_moves(
 
 
 def cut_off_hosts(fabric: Fabric, tiers: Tiers, approved: Approved, *, listed: bool) -> list[Finding]:
-    """A spine or core that lost the cables below it looks like a leaf, with a manager for its only host.
+    """A spine or core that lost the cables below it looks like a leaf, with a subnet manager for its only host.
 
     Such a host still gets its first place if an inventory has `listed` it.
     """
     leaves = [unit for unit in tiers.units if unit.tier == 0]
-    if fabric.written or all(unit.parent is None for unit in leaves):
+    if fabric.hand_written or all(unit.parent is None for unit in leaves):
         return []
-    few = min(MOST_HOSTS_ON_A_SPINE, median(fabric.adapters[unit.switches[0]] for unit in leaves) / 2)
-    small = [unit for unit in leaves if len(unit.switches) == 1 and fabric.adapters[unit.switches[0]] <= few]
+    few_hosts = min(MOST_HOSTS_ON_A_SPINE, median(fabric.adapters[unit.switches[0]] for unit in leaves) / 2)
+    small = [unit for unit in leaves if len(unit.switches) == 1 and fabric.adapters[unit.switches[0]] <= few_hosts]
     if not small:
         return []
     pods = {path[1:2] for path in approved.values()}
-    is_pod_dark = bool(pods - {path[1:2] for node, path in approved.items() if node in tiers.homes})
+    is_pod_unseen = bool(pods - {path[1:2] for node, path in approved.items() if node in tiers.homes})
     findings = []
     for unit in small:
         hosts = [node for node, home in tiers.homes.items() if home is unit]
-        others = {group for node, path in approved.items() if node not in hosts for group in path}
-        meets = _tier_of_company(unit)
-        was_closer = [node for node in hosts if not others.isdisjoint(approved.get(node, ())[:meets])]
-        is_suspect = unit.parent is None or (approved and (meets > 1 or is_pod_dark))
+        groups_of_others = {group for node, path in approved.items() if node not in hosts for group in path}
+        shared_tier = _first_shared_tier(unit)
+        was_closer = [node for node in hosts if not groups_of_others.isdisjoint(approved.get(node, ())[:shared_tier])]
+        is_suspect = unit.parent is None or (approved and (shared_tier > 1 or is_pod_unseen))
         new = [node for node in hosts if node not in approved and is_suspect and not listed]
-        if kept := (*(was_closer if meets > 1 else ()), *new):
+        if kept := (*(was_closer if shared_tier > 1 else ()), *new):
             message = (
                 f"seen only on {fabric.names[unit.switches[0]]}, which is cut off from the fabric or a part of it, "
                 "so no new place is given. If that switch is a leaf, pin its hosts with an override"
@@ -102,25 +102,25 @@ def cut_off_hosts(fabric: Fabric, tiers: Tiers, approved: Approved, *, listed: b
 
 
 def _groups_that_lost_a_rail(fabric: Fabric, tiers: Tiers, approved: Approved) -> set[str]:
-    """With a whole rail dark, no host shows that two links are normal. But a group of several leaves has the name
-    that they share, so a locked su-01-leaf of which only su-01-leaf-0 is seen has had more.
+    """With a whole rail down, no host shows that two links are normal. But a group of several leaves is named after
+    what their names share. So if the lock has su-01-leaf and only su-01-leaf-0 is seen, the group has lost a leaf.
     """
     alone = (fabric.names[unit.switches[0]] for unit in tiers.units if unit.tier == 0 and len(unit.switches) == 1)
     stems = {stem[1] for name in alone if (stem := STEM.match(name))}
     return stems.intersection(path[0] for path in approved.values()).difference(fabric.names.values())
 
 
-def _tier_of_company(unit: Unit) -> int:
+def _first_shared_tier(unit: Unit) -> int:
     """The lowest tier at which a group shares a parent with another one. Past all tiers, if it never does."""
     if unit.parent is None:
         return MAX_TIERS
-    return unit.parent.tier if len(unit.parent.children) > 1 else _tier_of_company(unit.parent)
+    return unit.parent.tier if len(unit.parent.children) > 1 else _first_shared_tier(unit.parent)
 
 
 def _cables_left_behind(
     cables: Collection[HostCable], owners: Mapping[str, Unit], places: Mapping[str, Unit], approved: Approved
 ) -> Counter[str]:
-    """A few swaps can join leaves of two groups into one unit. A cable to the host's old leaf then proves no move."""
+    """Swapped cables can join leaves of two groups into one unit. A cable to a host's old leaf then proves no move."""
     groups: defaultdict[Unit, set[str]] = defaultdict(set)
     for node, unit in places.items():
         groups[unit].update(approved.get(node, ())[:1])
@@ -138,20 +138,20 @@ def _cables_left_behind(
 def _normal_links(
     nodes: Collection[str], links: Counter[str], places: Mapping[str, Unit], approved: Approved
 ) -> dict[str, int]:
-    """The lock counts no links, so hosts of the same name tell: in the old group, in the new one, and anywhere."""
-    words = {node: _FIRST_WORD.findall(node)[0] for node in places}
-    namesakes = Counter(words.values())
+    """The lock counts no links, so hosts with the same prefix tell: in the old group, the new one, and anywhere."""
+    prefixes = {node: _PREFIX.findall(node)[0] for node in places}
+    prefix_counts = Counter(prefixes.values())
 
-    def circles(node: str) -> list[tuple[str, object]]:
-        word = words[node] if namesakes[words[node]] > 1 else ""
-        return [(word, None), (word, places[node]), (word, approved.get(node, ())[:1])]
+    def peer_sets(node: str) -> list[tuple[str, object]]:
+        prefix = prefixes[node] if prefix_counts[prefixes[node]] > 1 else ""
+        return [(prefix, None), (prefix, places[node]), (prefix, approved.get(node, ())[:1])]
 
     counts = defaultdict(list)
     for node in places:
-        for circle in circles(node):
-            counts[circle].append(links[node])
-    usuals = {circle: usual(numbers) for circle, numbers in counts.items()}
-    return {node: max(1, links[node], *(usuals[circle] for circle in circles(node))) for node in nodes}
+        for peer_set in peer_sets(node):
+            counts[peer_set].append(links[node])
+    normal = {peer_set: upper_quartile(numbers) for peer_set, numbers in counts.items()}
+    return {node: max(1, links[node], *(normal[peer_set] for peer_set in peer_sets(node))) for node in nodes}
 
 
 def _units_of_groups(places: Mapping[str, Unit], approved: Approved, weak: Collection[str]) -> dict[str, Unit]:

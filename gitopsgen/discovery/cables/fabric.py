@@ -25,7 +25,7 @@ class Fabric:
     unnamed: Counter[str]
     chassis: dict[str, str]
     declared_spines: set[str]
-    written: bool
+    hand_written: bool
 
 
 def choose_fabric(cabling: Cabling, nodes: Mapping[str, str], options: CableOptions) -> Fabric:
@@ -63,7 +63,7 @@ def choose_fabric(cabling: Cabling, nodes: Mapping[str, str], options: CableOpti
         unnamed=Counter(cable.switch for cable in cables if cable.host is None),
         chassis=cabling.chassis,
         declared_spines=_matching(aliases, options.spines),
-        written=cabling.written,
+        hand_written=cabling.hand_written,
     )
 
 

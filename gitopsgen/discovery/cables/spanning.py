@@ -1,4 +1,4 @@
-"""Finds the switches that span several whole groups, as a management or storage switch does."""
+"""Finds the switches that span several whole groups, as a management or storage switch does. They get no vote."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -7,6 +7,7 @@ from typing import TypeVar
 from gitopsgen.discovery.cables.overlap import MAJORITY
 
 Member = TypeVar("Member", bound=Hashable)
+"""What hangs below a switch: a host at tier 0, and a unit of the tier below elsewhere."""
 
 # One host alone on a switch is more likely miscabled than a group.
 SMALLEST_GROUP = 2
@@ -14,36 +15,36 @@ SMALLEST_GROUP = 2
 NEARLY_ALL = 0.9
 
 
-def usual(counts: Iterable[int]) -> int:
-    """The upper quartile. Faults take cables away, and one dead leaf may take them from half of the hosts or more."""
+def upper_quartile(counts: Iterable[int]) -> int:
+    """The usual number of cables. The median would not do: one dead leaf may take cables from half of the hosts."""
     ordered = sorted(counts)
     return ordered[len(ordered) * 3 // 4] if ordered else 0
 
 
 def spanning_switches(
-    served: Mapping[str, Counter[Member]], *, written: bool, locked: Mapping[Member, str] | None = None
+    served: Mapping[str, Counter[Member]], *, hand_written: bool, locked: Mapping[Member, str] | None = None
 ) -> set[str]:
     """`served` has each switch's cables by member. `locked` has each host's approved group, and is None above tier 0.
 
-    Eight rail leaves span two small storage leaves too. So the lock decides where it can. Otherwise the wide switches
-    stay in the vote where they have more of the cables, except that in a `written` file a line that lists everyone is
-    never a leaf.
+    Width alone proves nothing: a group's real leaves are also wider than two small storage leaves among its hosts.
+    So the lock decides where it can. Otherwise the wide switches are the real ones if they have more of the cables,
+    except that in a hand-written file a switch that lists every member is never a leaf.
     """
-    alike: defaultdict[frozenset[Member], list[str]] = defaultdict(list)
+    switches_of: defaultdict[frozenset[Member], list[str]] = defaultdict(list)
     for switch, cables in served.items():
-        alike[frozenset(cables)].append(switch)
-    touching: defaultdict[Member, list[frozenset[Member]]] = defaultdict(list)
-    for members in alike:
+        switches_of[frozenset(cables)].append(switch)
+    sets_with: defaultdict[Member, list[frozenset[Member]]] = defaultdict(list)
+    for members in switches_of:
         for member in members:
-            touching[member].append(members)
+            sets_with[member].append(members)
 
-    approved = {member: group for member, group in (locked or {}).items() if member in touching}
+    approved = {member: group for member, group in (locked or {}).items() if member in sets_with}
     has_groups = len(set(approved.values())) > 1
     spanning: set[str] = set()
-    for wide in sorted(alike, key=len, reverse=True):
-        shared = Counter(other for member in wide for other in touching[member])
-        is_catch_all = written and len(wide) == len(touching)
-        groups = _whole_groups(wide, shared, len(touching), 1 if is_catch_all else SMALLEST_GROUP)
+    for wide in sorted(switches_of, key=len, reverse=True):
+        shared = Counter(other for member in wide for other in sets_with[member])
+        is_catch_all = hand_written and len(wide) == len(sets_with)
+        groups = _whole_groups(wide, shared, len(sets_with), 1 if is_catch_all else SMALLEST_GROUP)
         if len(groups) < 2:
             continue
         members = frozenset[Member]().union(*groups)
@@ -54,23 +55,24 @@ def spanning_switches(
         wide_cables, narrow_cables = Counter[Member](), Counter[Member]()
         for other in shared:
             side = wide_cables if len(other & members) > max(map(len, groups)) else narrow_cables
-            for switch in set(alike[other]) - spanning:
+            for switch in set(switches_of[other]) - spanning:
                 side.update({member: served[switch][member] for member in other & members})
-        # Management and storage may each have a switch that reaches every host.
-        second_network = locked is not None and len(wide) >= NEARLY_ALL * len(touching)
-        if is_catch_all or was_apart or usual(wide_cables.values()) <= usual(narrow_cables.values()) + second_network:
-            spanning.update(alike[wide])
-            spanning.update(switch for other in _continuations(wide, shared, touching) for switch in alike[other])
+        # Management and storage may each have a switch that reaches every host, so one more wide cable is allowed.
+        second_network = locked is not None and len(wide) >= NEARLY_ALL * len(sets_with)
+        has_few_cables = upper_quartile(wide_cables.values()) <= upper_quartile(narrow_cables.values()) + second_network
+        if is_catch_all or was_apart or has_few_cables:
+            for served_set in (wide, *_overflow_sets(wide, shared, sets_with)):
+                spanning.update(switches_of[served_set])
     return spanning
 
 
-def _continuations(
-    wide: frozenset[Member], shared: Mapping[frozenset[Member], int], touching: Mapping[Member, list[frozenset[Member]]]
+def _overflow_sets(
+    wide: frozenset[Member], shared: Counter[frozenset[Member]], sets_with: Mapping[Member, list[frozenset[Member]]]
 ) -> Iterator[frozenset[Member]]:
     """Where a management switch runs out of ports in the middle of a leaf, the next takes the leaf's other hosts."""
     for leaf, count in shared.items():
         if len(leaf) < len(wide) and count >= SMALLEST_GROUP and len(rest := leaf - wide) >= SMALLEST_GROUP:
-            yield from (other for other in touching[next(iter(rest))] if rest < other and other.isdisjoint(wide))
+            yield from (other for other in sets_with[next(iter(rest))] if rest < other and other.isdisjoint(wide))
 
 
 def without_spanning_cables(

@@ -114,7 +114,7 @@ def _uplinks(fabric: Fabric, tiers: Tiers) -> list[Finding]:
 
 def _lost_switches(fabric: Fabric, tiers: Tiers) -> list[Finding]:
     """Someone wrote each line of a site's file on purpose, so one that shapes no group is named."""
-    if not fabric.written:
+    if not fabric.hand_written:
         return []
     lost = {switch for unit in tiers.units for switch in unit.minor}
     for unit in tiers.units:

@@ -1,4 +1,4 @@
-"""Builds the groups tier by tier, from the hosts upward, until each fabric has one."""
+"""Builds the groups tier by tier, from the hosts upward, until each fabric has one top. overlap.py has the vote."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,10 +14,11 @@ from gitopsgen.formats.names import natural
 from gitopsgen.formats.trees import MAX_TIERS
 
 Peers = Mapping[str, Mapping[str, int]]
+"""How many cables lead from each switch to each other one."""
 
-# Up to this share of the uplinks may be slips, and joins no two fabrics. More than that was cabled on purpose.
+# Up to this share of the uplinks may be miscabled, and joins no two fabrics. More than that was cabled on purpose.
 STRAY_SHARE = 0.1
-# A storage leaf serves a small part of a unit. A leaf with half of its hosts is a rail with cables down.
+# A storage leaf serves a small part of a unit. A leaf with half of the unit's hosts is a rail with cables down.
 OWN_LEAF_SHARE = 0.5
 # Of two parallel uplinks one may be down. A link with under half of the cables of those beside it is no uplink.
 THIN_LINK_SHARE = 0.5
@@ -60,25 +61,26 @@ class Tiers:
 
 
 def build_tiers(fabric: Fabric, spines: set[str], approved: Mapping[str, str], *, join_roots: bool) -> Tiers:
-    homes, tied, wide = _leaf_units(fabric, spines, approved)
-    # A host passes nothing on from one adapter to another, so a scan's management switch joins no two fabrics.
+    """`spines` have hosts but are no leaves. `join_roots` also joins the tops that the vote leaves apart."""
+    homes, tied, spanning_leaves = _leaf_units(fabric, spines, approved)
+    # Hosts do not forward between adapters, so a management switch joins groups only if a hand-written file says so.
     joins: defaultdict[str, set[Unit]] = defaultdict(set)
-    for cable in fabric.cables if fabric.written else ():
-        if cable.switch in wide and cable.host:
+    for cable in fabric.cables if fabric.hand_written else ():
+        if cable.switch in spanning_leaves and cable.host:
             joins[cable.switch].add(homes[cable.host])
-    spanning = set(wide)
+    spanning = set(spanning_leaves)
     units = level = list(dict.fromkeys(homes.values()))
     boards = _boards(fabric, spines)
     peers = _with_boards_joined(fabric.peers, boards)
     used = {switch for unit in level for switch in unit.switches}
     fabrics = _connected(peers, level)
     while True:
-        sharing = Counter(fabrics[unit] for unit in level)
-        level = [unit for unit in level if sharing[fabrics[unit]] > 1]
+        units_in_fabric = Counter(fabrics[unit] for unit in level)
+        level = [unit for unit in level if units_in_fabric[fabrics[unit]] > 1]
         uplinks = _uplinks(level, peers, used)
-        spans = spanning_switches(uplinks, written=fabric.written)
+        spans = spanning_switches(uplinks, hand_written=fabric.hand_written)
         spanning.update(spans)
-        if fabric.written or _share(spans, uplinks) > STRAY_SHARE:
+        if fabric.hand_written or _share(spans, uplinks) > STRAY_SHARE:
             joins |= {switch: set(uplinks[switch]) for switch in spans}
         level = _next_tier(level, without_spanning_cables(uplinks, spans), peers, used)
         if not level:
@@ -107,8 +109,8 @@ def _leaf_units(
         if cable.host and cable.switch not in spines:
             hosts_by_switch[cable.switch].append(cable.host)
     served = {switch: Counter(hosts_by_switch[switch]) for switch in _by_name(hosts_by_switch, fabric)}
-    wide = spanning_switches(served, written=fabric.written, locked=approved)
-    choices = best_bundles(without_spanning_cables(served, wide), lambda hosts: len(set(hosts)))
+    spanning_leaves = spanning_switches(served, hand_written=fabric.hand_written, locked=approved)
+    choices = best_bundles(without_spanning_cables(served, spanning_leaves), lambda hosts: len(set(hosts)))
     tied = {node for node, bundles in choices.items() if len(bundles) > 1}
     chosen = break_ties(choices, fabric.cables, approved)
 
@@ -121,16 +123,16 @@ def _leaf_units(
             units[bundle] = Unit(0, [*bundle.switches, *own], [switch for switch in bundle.minor if switch not in own])
         homes[node] = units[bundle]
         homes[node].size += bundle.cables[node]
-    return homes, tied, wide
+    return homes, tied, spanning_leaves
 
 
 def _by_name(switches: Iterable[str], fabric: Fabric) -> list[str]:
-    """Ties must not fall by the order of a reply."""
+    """Sorted, so that the order of a source's reply cannot decide a tie."""
     return sorted(switches, key=fabric.names.__getitem__)
 
 
 def _boards(fabric: Fabric, spines: set[str]) -> dict[str, str]:
-    """Above the leaves a director is one switch: which of its boards an uplink meets is chance, not structure."""
+    """Above the leaves a director is one switch, since uplinks meet its boards by chance. Maps each to the first."""
     first: dict[str, str] = {}
     return {
         board: first.setdefault(fabric.chassis[board], board)
@@ -189,7 +191,7 @@ def _next_tier(level: list[Unit], uplinks: Mapping[str, Counter[Unit]], peers: P
     parents: dict[Bundle[Unit], Unit] = {}
     for unit in level:
         if unit in choices:
-            # In a tie, joining some other unit beats joining none, and then the closer circle wins.
+            # In a tie, a bundle that also serves another unit wins, and then the one that serves the fewest.
             bundle = min(choices[unit], key=lambda bundle: (len(bundle.cables) == 1, len(bundle.cables)))
             _attach(unit, parents.setdefault(bundle, Unit(unit.tier + 1, bundle.switches, bundle.minor)))
     used.update(switch for parent in parents.values() for switch in parent.switches + parent.minor)
@@ -212,7 +214,7 @@ def _without_thin_links(served: Mapping[str, Mapping[Unit, int]]) -> dict[str, C
 
 
 def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
-    """A unit with no uplink follows the neighbour that it is chained to. A chain with no uplink at all gets a top."""
+    """A unit with no uplink takes the parent of a neighbour that it is cabled to. If none has one, they get a top."""
     if all(unit.parent for unit in reach):
         return []
     owners = {switch: unit for unit, switches in reach.items() for switch in switches}
@@ -220,12 +222,12 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
         unit: [owners[peer] for switch in switches for peer in sorted(peers[switch]) if peer in owners]
         for unit, switches in reach.items()
     }
-    settled = [unit for unit in reach if unit.parent]
-    for unit in settled:
+    attached = [unit for unit in reach if unit.parent]
+    for unit in attached:
         for other in beside[unit]:
             if other.parent is None and unit.parent:
                 _attach(other, unit.parent)
-                settled.append(other)
+                attached.append(other)
 
     loose = [unit for unit in reach if unit.parent is None and any(other is not unit for other in beside[unit])]
     chains = DisjointSets(reach)
@@ -238,7 +240,7 @@ def _join_sideways(reach: Mapping[Unit, list[str]], peers: Peers) -> list[Unit]:
 
 
 def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: Peers, spanning: set[str]) -> list[Unit]:
-    """Where each leaf reaches only some of the spines, the vote splits one fabric. A stray uplink does not join two."""
+    """Joins tops that many uplinks run between. The vote splits a fabric whose leaves each reach only some spines."""
     tops = defaultdict(list)
     for unit in units:
         if unit.parent is None and unit.tier:
@@ -246,14 +248,14 @@ def _with_meshes_joined(units: list[Unit], fabrics: Mapping[Unit, int], peers: P
     below = {switch for unit in units if unit.parent for switch in unit.switches + unit.minor}
     merged = set()
     for first, *others in tops.values():
-        outvoted = Counter[bool]()
+        uplinks = Counter[str]()
         for top in (first, *others) if others else ():
             own = {*top.switches, *top.minor}
             for switch in (switch for child in top.children for switch in child.switches):
                 for peer, count in peers[switch].items():
                     if peer not in below and peer not in spanning:
-                        outvoted[peer not in own] += count
-        if outvoted[True] > max(1, outvoted.total() * STRAY_SHARE):
+                        uplinks["own" if peer in own else "crossing"] += count
+        if uplinks["crossing"] > max(1, uplinks.total() * STRAY_SHARE):
             for other in others:
                 first.switches = first.switches + other.switches
                 first.minor = first.minor + other.minor

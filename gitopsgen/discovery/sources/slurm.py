@@ -100,7 +100,7 @@ def _add_tree(answer: Answer, topology: SlurmTopology) -> None:
 
 def _add_cables(answer: Answer, topology: SlurmTopology) -> None:
     """A file that lists every spine or every rail describes cables, not a tree."""
-    cabling = answer.cabling = answer.cabling or Cabling(written=True)
+    cabling = answer.cabling = answer.cabling or Cabling(hand_written=True)
     for unit in topology.units:
         cabling.switches[unit.name] = unit.name
         unplaced = [node for node in unit.nodes if not answer.places.setdefault(node, SeenPlace()).path]

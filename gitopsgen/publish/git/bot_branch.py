@@ -1,6 +1,6 @@
 """A cluster's branch on the remote, and telling our commit on it from a person's.
 
-A name proves nothing: an amend keeps the author, and people run gitopsgen under their own. So our commit ends with a
+The author proves nothing: an amend keeps it, and people run gitopsgen under their own names. So our commit ends with a
 seal, a digest of its message and its diff, which any edit breaks.
 """
 
@@ -35,12 +35,12 @@ class BotBranch:
     tip: str | None = None
     human_commit: str | None = None
     """The newest commit of a person's that the base branch lacks."""
-    remembered: Mapping[str, str] = field(default_factory=dict)
-    """The trailers of our commit, also if a person has built on it or amended it."""
+    trailers: Mapping[str, str] = field(default_factory=dict)
+    """The `Gitopsgen-KEY: value` lines of our commit, also if a person has built on it or amended it."""
 
     @property
-    def change(self) -> str | None:
-        return self.remembered.get("Change")
+    def change_id(self) -> str | None:
+        return self.trailers.get("Change")
 
     @classmethod
     def fetch(cls, upstream: Upstream, cluster: str, base: Revision) -> "BotBranch":
@@ -56,15 +56,16 @@ class BotBranch:
         while commit:
             parents, message = _parents_and_message(git, commit)
             if len(parents) == 1 and (trailers := _sealed_trailers(git, parents[0], commit, message)):
-                # A rebase onto the base branch keeps the seal. One onto a person's commit must not hide that commit.
+                # A rebase keeps the seal, so a parent that is not on the base branch is a person's commit.
                 is_directly_on_base = parents[0] == trailers.get("Base") or is_on_base(parents[0])
                 return cls(upstream, name, tip, None if is_directly_on_base else parents[0], trailers)
             if is_on_base(commit):
                 break
-            own = [parent for parent in parents if not is_on_base(parent)]
-            if len(parents) != 2 or len(own) != 1 or not _is_plain_merge(git, commit, parents):
+            # A merge of the base branch with no edits, as a forge's "Update branch" makes, is nobody's work.
+            off_base = [parent for parent in parents if not is_on_base(parent)]
+            if len(parents) != 2 or len(off_base) != 1 or not _is_plain_merge(git, commit, parents):
                 return cls(upstream, name, tip, commit, _last_trailers(git, commit, base, cluster))
-            commit = own[0]
+            commit = off_base[0]
         return cls(upstream, name, tip)
 
     def rebuild(
@@ -106,16 +107,9 @@ def _sealed_trailers(git: Repository, parent: str, commit: str, message: str) ->
 
 
 def _last_trailers(git: Repository, tip: str, base: Revision, cluster: str) -> dict[str, str]:
-    """Those of the newest commit that began as ours. They only shape the report, so a broken seal does no harm."""
-    ours = (
-        "--max-count=1",
-        "--no-merges",
-        f"--grep=^{_SEAL}",
-        f"{base.commit}..{tip}",
-        "--",
-        ClusterPaths(cluster).folder,
-    )
-    commit = git.ask("rev-list", *ours)
+    """The trailers of our newest commit, even if a person edited it. That is safe: they only shape the report."""
+    newest_sealed = ("--max-count=1", "--no-merges", f"--grep=^{_SEAL}")
+    commit = git.ask("rev-list", *newest_sealed, f"{base.commit}..{tip}", "--", ClusterPaths(cluster).folder)
     return _trailers(_parents_and_message(git, commit)[1]) if commit else {}
 
 
@@ -130,7 +124,7 @@ def _seal(git: Repository, parent: str, tree: str, message: str) -> str:
 
 
 def _is_plain_merge(git: Repository, commit: str, parents: list[str]) -> bool:
-    """Whether Git makes the same merge unaided. Before 2.38 it cannot say, and the merge counts as a person's."""
+    """Whether Git makes the same merge unaided. Before Git 2.38 it cannot say, and the merge counts as a person's."""
     status, output, _ = git.execute(["merge-tree", "--write-tree", *parents])
     return status == 0 and output.decode().split()[0] == git.ask("rev-parse", f"{commit}^{{tree}}")
 
