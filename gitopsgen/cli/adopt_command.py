@@ -13,9 +13,10 @@ from gitopsgen.cli.report import finish, report
 @options.format_option("text", "json")
 @click.option("--replace", is_flag=True, help="Replace the names and places of a lock that exists.")
 def command(name: str, file: Path, repo: Path | None, form: str, replace: bool) -> None:
-    """Seed a cluster's lock from its Slurm topology.
+    """Create a cluster's lock from its present Slurm topology.
 
-    FILE is a topology.conf, a topology.yaml, or the output of `scontrol show topology`. Its names stay.
+    FILE is a topology.conf, a topology.yaml, or the output of `scontrol show topology`.
+    The lock keeps its names for switches and blocks.
     """
     from gitopsgen.commands.adopt import adopt
 

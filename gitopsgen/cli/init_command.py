@@ -14,19 +14,19 @@ from gitopsgen.cli.report import emit
     "files",
     multiple=True,
     type=click.Path(path_type=Path),
-    help="A saved reply, to be copied beside the declaration. Repeatable.",
+    help="A saved scan or API reply, to be copied beside the declaration. Give it again for more.",
 )
 @click.option(
     "--nodes",
     type=options.hostlist_text,
     metavar="HOSTLIST",
-    help="The inventory. Default: every host that the source names.",
+    help="The cluster's nodes. Default: every host that the source names.",
 )
 @click.option(
     "--node-list",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Saved `kubectl get nodes -o json`: the inventory, and what a stack is proposed from.",
+    help="Saved output of `kubectl get nodes -o json`. It lists the nodes, and a stack is proposed from it.",
 )
 @click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
 @click.option(

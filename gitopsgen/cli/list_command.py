@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @options.repo_option
 @options.cluster_option
 @options.format_option("text", "json")
-@click.option("--changed-since", metavar="REV", help="Only clusters touched since the merge base with this revision.")
+@click.option("--changed-since", metavar="REV", help="List only the clusters changed since branching from REV.")
 def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_since: str | None) -> None:
     """List the fleet's clusters."""
     from gitopsgen.commands.changed_clusters import changed_clusters

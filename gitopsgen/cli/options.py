@@ -20,7 +20,7 @@ repo_option = click.option(
     help="The fleet repository. Default: the one around the current folder.",
 )
 cluster_option = click.option(
-    "--cluster", "clusters", multiple=True, metavar="NAME", help="Only this cluster. Repeatable."
+    "--cluster", "clusters", multiple=True, metavar="NAME", help="Work on this cluster only. Give it again for more."
 )
 large_change_option = click.option(
     "--allow-large-change", is_flag=True, help="Go on even if many nodes are removed or moved, or the depth changes."
@@ -36,9 +36,13 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 def forget_options(command: Command) -> Command:
     nodes = click.option(
-        "--forget", multiple=True, type=hostlist_text, metavar="NODES", help="Stop holding these nodes (a hostlist)."
+        "--forget",
+        multiple=True,
+        type=hostlist_text,
+        metavar="NODES",
+        help="Remove these unseen nodes (a hostlist).",
     )
-    missing = click.option("--forget-missing", is_flag=True, help="Stop holding every node that is not seen now.")
+    missing = click.option("--forget-missing", is_flag=True, help="Remove every node that is not seen now.")
     return nodes(missing(command))
 
 

@@ -47,7 +47,7 @@ _Publish = Callable[["Checkout", "Run"], list["Outcome"]]
 @options.retired_option
 @click.option("--summary-file", type=_FILE, help="Append the report as Markdown, as for $GITHUB_STEP_SUMMARY.")
 @click.option("--metrics-file", type=_FILE, help="Keep Prometheus metrics about each cluster's last run here.")
-@click.option("--watch", is_flag=True, help="Keep going: on an interval, and when Nodes come or go.")
+@click.option("--watch", is_flag=True, help="Run again after each interval, and when Nodes come or go.")
 @click.option(
     "--interval",
     type=click.IntRange(1, _LONGEST_INTERVAL),

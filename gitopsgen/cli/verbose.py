@@ -42,5 +42,5 @@ OPTION = click.Option(
     count=True,
     expose_value=False,
     callback=_turn_on,
-    help="Log each step to standard error. -vv adds the reasons for the groups, and tracebacks.",
+    help="Log each step to standard error. -vv adds why each node is in its group, and tracebacks.",
 )
