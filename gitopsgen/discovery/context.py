@@ -1,7 +1,6 @@
 """What every source is given: the cluster, its inventory, and the way to saved replies and commands."""
 
 import glob
-import logging
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,8 +15,6 @@ from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.inputs import FileOrCommand
-
-_log = logging.getLogger(__name__)
 
 
 class Reply(NamedTuple):
@@ -52,7 +49,6 @@ class Context:
 
     def read(self, file: str, limit: int = MAX_FILE_BYTES) -> Reply:
         name = posixpath.normpath(posixpath.join(self.shown_folder, file))
-        _log.info("reading %s", name)
         return Reply(name, read_text(self.folder / file, name, limit))
 
     def files_matching(self, patterns: Iterable[str], *, recursive: bool = False) -> tuple[str, ...]:

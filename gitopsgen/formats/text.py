@@ -1,6 +1,7 @@
 """Bytes to text, and text from elsewhere to something safe to print."""
 
 import io
+import logging
 import re
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from gitopsgen.errors import InputError
 MAX_FILE_BYTES = 512 * 1024**2
 MAX_LINES = 1_000_000
 """For a file with about a line for each host. It is twice the hosts that a hostlist may have."""
+
+_log = logging.getLogger(__name__)
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[)")
@@ -32,7 +35,8 @@ def decode(data: bytes, name: str, *, exact: bool = False) -> str:
 
 
 def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES, *, exact: bool = False) -> str:
-    """Reads a file that messages call `name`."""
+    """Reads a file that messages and the log call `name`."""
+    _log.info("reading %s", one_line(name))
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{name}: not a regular file")

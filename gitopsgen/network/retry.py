@@ -52,5 +52,5 @@ def with_retries(
 
 
 def pause(seconds: float) -> None:
-    _log.info("Trying again in %.1f s", seconds)
+    _log.info("trying again in %.1f s", seconds)
     time.sleep(seconds)

@@ -1,6 +1,5 @@
 """Reads a fleet's files from disk, and replaces some of them all or nothing."""
 
-import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
@@ -8,15 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitopsgen.errors import InputError, PublishError
-from gitopsgen.formats.text import MAX_FILE_BYTES, counted, one_line, read_text
+from gitopsgen.formats.text import MAX_FILE_BYTES, read_text
 from gitopsgen.model.tree import UNREADABLE, is_rendered
 from gitopsgen.publish.git.locks import locked_folder
 from gitopsgen.publish.git.repository import Repository, Revision
 from gitopsgen.publish.journal import Journal, Step, digest
 
 _STAGING = ".gitopsgen-staging"
-
-_log = logging.getLogger(__name__)
 
 
 class WorkTree:
@@ -34,7 +31,6 @@ class WorkTree:
         file = self._inside(path)
         if not os.path.lexists(file):
             return None
-        _log.info("Reading %s", one_line(path))
         return read_text(file, path, limit)
 
     def read_folder(self, folder: str) -> dict[str, str]:
@@ -48,8 +44,6 @@ class WorkTree:
                     files[path] = UNREADABLE if file.is_symlink() else _read_file(file, path)
                 except InputError:
                     files[path] = UNREADABLE
-        if files:
-            _log.info("Read %s in %s/", counted(len(files), "file"), one_line(folder))
         return dict(sorted(files.items()))
 
     def entries(self, folder: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Prometheus text about each cluster's last run, so that a bot that has gone silent can be alerted on."""
 
 import fcntl
+import logging
 import os
 import re
 from collections import defaultdict
@@ -13,6 +14,8 @@ from gitopsgen.errors import GitopsgenError, PublishError
 from gitopsgen.formats.text import one_line
 from gitopsgen.publish.work_tree import WorkTree
 from gitopsgen.reconcile.run import Outcome
+
+_log = logging.getLogger(__name__)
 
 _LAST_SUCCESS = "last_success_timestamp_seconds"
 GAUGES = {
@@ -93,7 +96,10 @@ def _read(file: Path) -> _Samples:
     samples: _Samples = defaultdict(dict)
     if file.exists() and not file.is_file():
         raise PublishError(f"{file} is not a regular file, and --metrics-file would replace it. Name another.")
-    lines = file.read_text("utf-8", errors="replace").splitlines() if file.exists() else []
+    if not file.exists():
+        return samples
+    _log.info("reading %s", file)
+    lines = file.read_text("utf-8", errors="replace").splitlines()
     for line in lines:
         if sample := _SAMPLE.fullmatch(line):
             samples[sample[2]][sample[1]] = float(sample[3])

@@ -26,6 +26,37 @@ def test_each_stage_shows_with_its_time_and_its_cluster(fleet):
     assert [*dict.fromkeys(stages)] == ["discover", "settle", "render", "validate", "compare", "commit"]
 
 
+def files_read(result):
+    return re.findall(r"(?m)^\[.*?\] (?:demo: )?reading (.+)$", result.stderr)
+
+
+def test_each_file_read_from_the_work_tree_is_named(fleet):
+    reconciled(fleet)
+    files = fleet.git("ls-files", "clusters/demo/rendered", "clusters/demo/*.lock.yaml", "*/cluster.yaml").split()
+    assert len(files) > 2
+    assert set(files) <= set(files_read(fleet.run("render", "-v")))
+
+
+def test_a_file_read_from_a_commit_is_named_with_the_commit(fleet):
+    reconciled(fleet)
+    commit = fleet.git("rev-parse", "HEAD")
+    log = files_read(fleet.run("show", "demo", "--revision", "HEAD", "-v"))
+    assert f"clusters/demo/topology.lock.yaml from commit {commit[:12]}" in log
+
+
+def test_the_metrics_file_is_named_once_there_is_one_to_read(fleet, tmp_path):
+    declared(fleet)
+    file = str(tmp_path / "gitopsgen.prom")
+    first, second = (files_read(fleet.run("reconcile", "--metrics-file", file, "-v")) for _ in range(2))
+    assert (file in first, file in second) == (False, True)
+
+
+def test_adopt_names_the_file_that_it_reads(fleet, tmp_path):
+    declared(fleet)
+    (conf := tmp_path / "topology.conf").write_text("SwitchName=old Nodes=gpu-01\n")
+    assert any(path.endswith("topology.conf") for path in files_read(fleet.run("adopt", "demo", str(conf), "-v")))
+
+
 @pytest.mark.parametrize("flag", ["-v", "-vv", "--verbose"])
 def test_standard_output_stays_the_same_and_the_next_run_is_quiet(fleet, flag):
     declared(fleet)

@@ -11,7 +11,7 @@ TREE = "SwitchName=leaf Nodes=gpu-[1-3]\n"
 
 @pytest.fixture
 def log(caplog):
-    caplog.set_level(logging.DEBUG, "gitopsgen.discovery")
+    caplog.set_level(logging.DEBUG, "gitopsgen")
     return caplog
 
 

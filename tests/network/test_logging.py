@@ -29,9 +29,9 @@ def test_each_try_and_wait_is_logged_without_a_token_that_a_redirect_adds(log):
         api.request("GET", "/items")
     assert log().replace(server.url, "").splitlines() == [
         "GET /items: no answer in TIME",
-        "Trying again in 1.0 s",
+        "trying again in 1.0 s",
         "GET /items: 429 in TIME",
-        "Trying again in 7.0 s",
+        "trying again in 7.0 s",
         "GET /items: 307 in TIME",
         "GET /***/items?page=2&signature=***: 200 in TIME",
     ]
@@ -45,7 +45,8 @@ def test_a_kubeconfigs_token_and_password_are_not_logged(fleet, log):
         inventory = {"source": "kubernetes", "kubeconfig": "kubeconfig"}
         declare(fleet, {"slurm": {}}, model(rack("leaf", "n1")), inventory=inventory)
         fleet.run("plan")
-    assert f"GET {server.url}/api/v1/nodes?limit=500: 503 in TIME\nTrying again in 0.5 s" in log()
+    assert f"GET {server.url}/api/v1/nodes?limit=500: 503 in TIME\ntrying again in 0.5 s" in log()
+    assert "reading the kubeconfig " in log()
     assert api_server.TOKEN not in log()
     assert "hush" not in log()
 
@@ -65,9 +66,9 @@ def test_a_forge_token_and_a_remotes_password_are_not_logged(fleet, tmp_path, mo
     assert [secret for secret in (token, github.BASIC.split()[-1], "hush") if secret in log()] == []
 
 
-def test_the_files_and_folders_that_a_run_reads_are_logged(fleet, log):
+def test_the_files_that_a_run_reads_are_logged(fleet, log):
     declare(fleet, {"slurm": {}}, model(rack("leaf", "n1")))
     fleet.run("reconcile")
     fleet.run("render", "--check")
-    assert "Reading clusters/demo/topology.lock.yaml" in log()
-    assert re.search(r"Read \d+ files? in clusters/demo/rendered/", log())
+    assert "reading clusters/demo/topology.lock.yaml" in log()
+    assert "reading clusters/demo/rendered/slurm/topology.conf" in log()

@@ -1,6 +1,5 @@
 """A new declaration and, in a new fleet, the files around it. `init` makes one that works as written."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -19,8 +18,6 @@ from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
 from gitopsgen.publish.git.repository import Repository
 from gitopsgen.publish.work_tree import WorkTree
-
-_log = logging.getLogger(__name__)
 
 BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
@@ -155,7 +152,6 @@ def _add_input(file: Path, inputs: dict[str, str], scaffold: Scaffold) -> str:
     """Its name among `inputs`. They lie beside the declaration, so that a fresh clone has them."""
     work, paths = scaffold.work, scaffold.paths
     beside = work.root / paths.folder / file
-    _log.info("reading %s", file)
     text = read_text(beside if not file.exists() and beside.exists() else file, str(file))
     path = f"{paths.folder}/{file.name}"
     is_ours = path in (paths.declaration, paths.lock, paths.rendered)

@@ -1,6 +1,5 @@
 """Topograph's Helm values or request payload, with an account of which settings were carried over."""
 
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +8,6 @@ from typing import Any, NamedTuple
 from gitopsgen.errors import InputError
 from gitopsgen.formats.text import escaped, read_text
 from gitopsgen.formats.yaml import handwritten
-
-_log = logging.getLogger(__name__)
 
 Key = tuple[str | int, ...]
 
@@ -79,7 +76,6 @@ class Settings:
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        _log.info("reading %s", file)
         text = read_text(file, str(file))
         self._document = _load(text, str(file))
         self._taken: set[Key] = set()

@@ -1,6 +1,5 @@
 """`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -30,8 +29,6 @@ from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.topology import Topology
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, generated_files
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -169,7 +166,6 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
     name, text = approved.slurm_file(output)
     named = name.endswith(".yaml")
     pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
-    _log.info("Reading Slurm's topology from %s", saved or "scontrol")
     shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
     in_git = slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}")
     for git in in_git:

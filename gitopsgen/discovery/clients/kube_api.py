@@ -21,6 +21,8 @@ from gitopsgen.model.spec.inventories import KubernetesInventory
 from gitopsgen.network.request_log import logged_request
 from gitopsgen.network.retry import TryAgain, with_retries
 
+_log = logging.getLogger(__name__)
+
 PAGE_SIZE = 500
 MOST_BYTES = 64 << 20
 TRIES = 5
@@ -216,6 +218,7 @@ def _configuration(options: KubernetesInventory, folder: Path) -> Any:
             f'there is no kubeconfig at {files}. Set KUBECONFIG or the key "kubeconfig", or use a saved list.'
         )
     what = "this pod's service account" if in_cluster else f"the kubeconfig {files}"
+    _log.info("reading %s", what)
     try:
         with _plugin_faults():
             if in_cluster:

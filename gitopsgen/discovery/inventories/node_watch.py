@@ -58,7 +58,7 @@ class NodeWatch:
                 seconds, self._version = min(seconds * 2, POLL_SECONDS), ""
                 self._say_once(f"the watch of Nodes is down, and keeps trying: {error}")
             self.tried.set()
-            _log.info("Connecting to the watch of Nodes again in %d s", seconds)
+            _log.info("connecting to the watch of Nodes again in %d s", seconds)
             if pause(seconds):
                 return
 

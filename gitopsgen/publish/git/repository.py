@@ -236,6 +236,7 @@ class Revision:
         batch = self.repository.run("cat-file", "--batch", stdin=b"\n".join([*blobs.values(), b""])) if blobs else b""
         end = -1
         for path in blobs:
+            _log.info("reading %s from commit %.12s", one_line(path), self.commit)
             start = batch.index(b"\n", end + 1) + 1
             end = start + int(batch[end + 1 : start].split()[2])
             with suppress(InputError):

@@ -138,7 +138,7 @@ def test_requests_and_retries_are_logged_without_a_secret(fleet, kind, start, ca
     fleet.run("plan", status=0 if secret == SECRET else 1)
     requests = [record for record in caplog.records if record.name == "gitopsgen.network.request_log"]
     assert len(requests) >= max(1, len(stand_in.requests))
-    assert secret != SECRET or "Trying again in" in caplog.text
+    assert secret != SECRET or "trying again in" in caplog.text
     # Also the tokens and signatures that the secret was traded for.
     sent = [
         value.split()[-1]
