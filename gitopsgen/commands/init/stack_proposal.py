@@ -67,7 +67,7 @@ def propose_stack(nodes: Sequence[Node]) -> StackProposal:
         else:
             shown = " and ".join(values) or "none that is known"
             remarks.append(f"{key}: the Nodes show {shown}; the choices are {', '.join(known)}")
-    return StackProposal(criteria, remarks, () if criteria else ["the Nodes show no criterion"])
+    return StackProposal(criteria, remarks, () if criteria else ["the Nodes show no known service, accelerator or OS"])
 
 
 def obstacles(cluster: Cluster, recipes: Mapping[str, str], nodes: Sequence[Node]) -> list[str]:
