@@ -27,7 +27,7 @@ def adopt(checkout: Checkout, name: str, file: Path, *, replace_lock: bool) -> l
         if not replace_lock and checkout.read_lock(paths) is not None:
             raise InputError(
                 f"{paths.lock}: the cluster already has a lock, and its names may be in use. "
-                "To put the file's names and places in place of the lock's, add --replace."
+                "To replace them with the file's names and places, add --replace."
             )
         observed = _read_site(cluster, file)
         on_disk = generated_files(checkout.work, paths)

@@ -37,9 +37,9 @@ def load_cluster(tree: Tree, name: str) -> Cluster:
 
 
 def parse_cluster(text: str, name: str) -> Cluster:
-    document, problems = handwritten.load_with_problems(text, ClusterPaths(name).declaration)
+    document = handwritten.load(text, ClusterPaths(name).declaration, lenient=True)
     match document.value:
         case {"metadata": {"name": str(written)}} if written != name and is_cluster_name(written):
             cause = f'the name is "{written}" but the folder is "{name}". Make them the same.'
-            problems.append(handwritten.Problem(document.line("metadata", "name"), cause))
-    return Cluster(name, located.parse(Declaration, document, problems).spec, document)
+            document.problems.append(handwritten.Problem(document.line("metadata", "name"), cause))
+    return Cluster(name, located.parse(Declaration, document).spec, document)

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitopsgen.errors import InputError
-from gitopsgen.formats import cpu_limit
 from gitopsgen.formats.text import escaped
-from gitopsgen.formats.worker import StoppedError, Worker
+from gitopsgen.formats.worker import StoppedError, Worker, cpu_limit
 
 MAX_CHARACTERS = 50_000
 MAX_CPU_SECONDS_PER_NAME = 1
@@ -25,7 +24,7 @@ class NameMatch(NamedTuple):
 def search_each(pattern: str, replacement: str, names: Iterable[str], where: str) -> dict[str, NameMatch]:
     """For each name in which the pattern is found. `where` ends with the option's name."""
     try:
-        return _WORKER.call(pattern, replacement, [*names], MAX_CPU_SECONDS_PER_NAME, seconds=cpu_limit.MAX_CPU_SECONDS)
+        return _WORKER.call(pattern, replacement, [*names], MAX_CPU_SECONDS_PER_NAME)
     except StoppedError as error:
         raise InputError(
             f"{where} was stopped: {error}. Write a simpler pattern, in which no two repeats or choices can match "
@@ -37,7 +36,7 @@ def _search_each(pattern: str, replacement: str, names: list[str], seconds: floa
     compiled, found = re.compile(pattern), {}
     for name in names:
         try:
-            with cpu_limit.cpu_limit(seconds):
+            with cpu_limit(seconds):
                 match = compiled.search(name)
         except TimeoutError as error:
             raise StoppedError(f'{error} on "{escaped(name[:80])}"') from None

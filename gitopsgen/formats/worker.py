@@ -11,12 +11,11 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
-from gitopsgen.formats.cpu_limit import out_of_time
-
+MAX_CPU_SECONDS = 10
 MAX_MEMORY = 512 * 1024**2
 OUT_OF_MEMORY = f"it needs more memory than the limit of {MAX_MEMORY // 1024**2} MiB"
 
@@ -41,9 +40,9 @@ class Worker(Generic[Result]):
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, *arguments: object, seconds: float) -> Result:
+    def call(self, *arguments: object) -> Result:
         """Raises what the function raises. It may be called from any thread."""
-        request = pickle.dumps((arguments, seconds))
+        request = pickle.dumps((arguments, MAX_CPU_SECONDS))
         with self._lock:
             if self._process is None or self._process.poll() is not None:
                 request = pickle.dumps(self._job) + request
@@ -56,7 +55,7 @@ class Worker(Generic[Result]):
                 result: Result
                 result, error = pickle.load(process.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
-                raise StoppedError(_cause(process.wait(), seconds)) from None
+                raise StoppedError(_cause(process.wait())) from None
             except BaseException:
                 # The next call would get this one's answer.
                 _end(process)
@@ -83,12 +82,33 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _cause(status: int, seconds: float) -> str:
+def _cause(status: int) -> str:
     if status == -signal.SIGPROF:
-        return str(out_of_time(seconds))
+        return str(_out_of_time(MAX_CPU_SECONDS))
     if status == _OUT_OF_MEMORY_STATUS:
         return OUT_OF_MEMORY
     return f"the process that ran it ended with status {status}, perhaps because the machine is out of memory"
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError in the body. It is for a `Worker`'s function, which has a process to itself."""
+
+    def stop(*_: object) -> None:
+        raise _out_of_time(seconds)
+
+    handler = signal.signal(signal.SIGVTALRM, stop)
+    # It repeats, in case the body swallows the error.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+
+
+def _out_of_time(seconds: float) -> TimeoutError:
+    return TimeoutError(f"it ran longer than the limit of {seconds:g} CPU second{'' if seconds == 1 else 's'}")
 
 
 def serve() -> None:

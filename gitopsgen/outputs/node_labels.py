@@ -1,6 +1,8 @@
 """Output `nodeLabels`, and the manifests of real Nodes, whichever outputs have something to put on them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.model.spec.outputs.node_labels import NodeLabelsOutput
@@ -18,30 +20,21 @@ def render(options: NodeLabelsOutput, context: RenderContext) -> Iterator[Part]:
 def node_manifests(patches: Iterable[NodePatch], context: RenderContext) -> Iterator[Manifest]:
     """One manifest for each Node: Argo CD applies all as one field manager, so a second would erase the first."""
     topology = context.topology
-    merged: dict[str, NodePatch] = {}
+    labels, annotations = defaultdict[str, dict[str, str]](dict), defaultdict[str, dict[str, str]](dict)
     for patch in patches:
-        earlier = merged.get(patch.node, NodePatch(patch.node))
-        merged[patch.node] = NodePatch(
-            patch.node, {**earlier.labels, **patch.labels}, {**earlier.annotations, **patch.annotations}
-        )
-
-    def document(patch: NodePatch) -> str:
-        return context.templates.document(
-            "nodeLabels/node.yaml.j2",
-            node=node_object_name(patch.node),
-            labels=patch.labels,
-            annotations=patch.annotations,
-        )
-
+        labels[patch.node] |= patch.labels
+        annotations[patch.node] |= patch.annotations
+    document = partial(context.templates.document, "nodeLabels/node.yaml.j2")
     yield from (Manifest(OUTPUT, shard) for shard in range(topology.lock.shards))
     for node in context.present:
-        patch = merged.get(node, NodePatch(node))
-        yield Manifest(OUTPUT, topology.shard(node), file_stem(topology.places[node]), document(patch))
+        text = document(node=node_object_name(node), labels=labels[node], annotations=annotations[node])
+        yield Manifest(OUTPUT, topology.shard(node), file_stem(topology.places[node]), text)
     # A node whose name changed only in case is still the same Node.
     written = set(map(node_object_name, context.present))
     for node in sorted(topology.lock.released, key=natural):
         if node_object_name(node) not in written:
-            yield Manifest(OUTPUT, topology.lock.released[node], "released", document(NodePatch(node)))
+            text = document(node=node_object_name(node), labels={}, annotations={})
+            yield Manifest(OUTPUT, topology.lock.released[node], "released", text)
     yield from _policy(context)
 
 
@@ -54,6 +47,5 @@ def _policy(context: RenderContext) -> Iterator[Manifest]:
     )
     name = f"gitopsgen-{context.cluster.name}-nodes"
     for template in ("nodeLabels/policy.yaml.j2", "nodeLabels/policy-binding.yaml.j2"):
-        yield Manifest(
-            OUTPUT, POLICY_SHARD, "policy", context.templates.document(template, name=name, users=list(users))
-        )
+        text = context.templates.document(template, name=name, users=list(users))
+        yield Manifest(OUTPUT, POLICY_SHARD, "policy", text)

@@ -23,7 +23,7 @@ from jinja2 import (
 
 from gitopsgen.assets import TEMPLATES
 from gitopsgen.errors import InputError
-from gitopsgen.formats import cpu_limit, hostlist
+from gitopsgen.formats import hostlist, worker
 from gitopsgen.formats.worker import OUT_OF_MEMORY, StoppedError, Worker
 from gitopsgen.formats.yaml import strict
 from gitopsgen.model.tree import UNREADABLE
@@ -95,7 +95,7 @@ def _render_limited(
     """Runs in the worker. Gives the text, and the CPU seconds that it took."""
     text, start = bytearray(), time.process_time()
     try:
-        with cpu_limit.cpu_limit(seconds):
+        with worker.cpu_limit(seconds):
             for piece in _environment(files).get_template(template).generate(values):
                 text += piece.encode()
                 if len(text) > MAX_RENDERED:
@@ -146,8 +146,8 @@ class Templates:
             raise _template_error(error, template) from None
         return text if not text or text.endswith("\n") else text + "\n"
 
-    def _render_in_worker(self, worker: Worker[tuple[str, float]], template: str, values: dict[str, Any]) -> str:
-        text, seconds = worker.call(template, values, cpu_limit.MAX_CPU_SECONDS, seconds=cpu_limit.MAX_CPU_SECONDS)
+    def _render_in_worker(self, process: Worker[tuple[str, float]], template: str, values: dict[str, Any]) -> str:
+        text, seconds = process.call(template, values, worker.MAX_CPU_SECONDS)
         self._seconds += seconds
         self._bytes += sys.getsizeof(text)
         if self._seconds > MAX_CPU_SECONDS_PER_CLUSTER:

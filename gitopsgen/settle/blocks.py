@@ -4,7 +4,6 @@ Slurm aggregates aligned runs of blocks, so inserting or dropping a line would r
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -119,7 +118,8 @@ def _elastic_racks(wanted: DeclaredTopology, approved: Topology) -> set[Rack]:
 
 
 def _inferred_sizes(racks: dict[Rack, list[str]]) -> tuple[int, ...]:
-    base = _commonest(map(len, racks.values()))
+    counts = Counter(map(len, racks.values()))
+    base = max(counts, key=lambda size: (counts[size], size))
     if any(sub_domain for _, sub_domain in racks):
         per_domain = Counter[str]()
         for (domain, _), nodes in racks.items():
@@ -241,10 +241,6 @@ def _slots_needed(nodes: list[str], sizes: tuple[int, ...]) -> int:
 def _parts(nodes: list[str], base: int) -> int:
     """To the nearest, so that a rack with a few spare nodes stays one block."""
     return max((2 * len(nodes) + base) // (2 * base), 1)
-
-
-def _commonest(numbers: Iterable[int]) -> int:
-    return max(Counter(numbers).items(), key=lambda item: (item[1], item[0]))[0]
 
 
 def _power_of_two(at_least: int) -> int:

@@ -162,7 +162,7 @@ def _pad_roots(groups: dict[str, LockedGroup], lock: Lock, allocator: NameAlloca
             old = lock.groups.get(name)
             was = old.parent if old and old.tier == tier - 1 else None
             parent = was if was and was not in groups else allocator.claim(f"{root}-t{tier}")
-            allocator.reserve(parent)
+            allocator.taken.add(parent)
             groups[name] = LockedGroup(tier - 1, parent)
             groups[parent] = LockedGroup(tier)
             name = parent

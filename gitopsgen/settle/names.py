@@ -61,18 +61,15 @@ class NameAllocator:
     """Hands out names that are valid, unique, and no host's."""
 
     def __init__(self, taken: Iterable[str], hosts: Iterable[str]) -> None:
-        self._taken = set(taken)
+        self.taken = set(taken)
         self._hosts = {host.lower() for host in hosts}
-
-    def reserve(self, name: str) -> None:
-        self._taken.add(name)
 
     def claim(self, *preferred: str) -> str:
         names = [*map(group_name, preferred)]
         while True:
             for name in names:
-                if name not in self._taken and name.lower() not in self._hosts:
-                    self._taken.add(name)
+                if name not in self.taken and name.lower() not in self._hosts:
+                    self.taken.add(name)
                     return name
             names = [group_name(f"{preferred[0]}-{digest(names[-1])}")]
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -37,10 +37,6 @@ class Catalogue:
 
     def manifests(self, component: Component) -> dict[str, str]:
         return {path: self.files[path] for path in map(posixpath.normpath, component.manifests)}
-
-    def unknown_component(self, name: str, where: str) -> Iterator[str]:
-        if name not in self.components:
-            yield f'{where}: unknown component "{name}"{suggestion(name, self.components)}'
 
 
 def load_catalogue(fleet_recipes: Mapping[str, str]) -> Catalogue:
@@ -87,8 +83,8 @@ def _built_in(folder: Path) -> dict[str, str]:
 
 @cache
 def _parsed(model: type[Component | Overlay], text: str, name: str) -> Recipe[Any]:
-    document, problems = handwritten.load_with_problems(text, name)
-    spec: Any = located.parse(model, document, problems)
+    document = handwritten.load(text, name, lenient=True)
+    spec: Any = located.parse(model, document)
     return Recipe(spec, document)
 
 
@@ -107,13 +103,13 @@ def _component_problems(catalogue: Catalogue) -> Iterator[str]:
         component, where = recipe.spec, recipe.document.where
         for key, names in (("needs", component.needs), ("after", component.after)):
             for index, name in enumerate(names):
-                yield from catalogue.unknown_component(name, where(key, index))
+                yield from unknown("component", name, catalogue.components, where(key, index))
         for index, output in enumerate(component.serves):
-            yield from _unknown_output(output, where("serves", index))
+            yield from unknown("output", output, _OUTPUTS, where("serves", index))
         if component.values_from and _leaves_folder(component.values_from):
             yield f"{where('valuesFrom')}: valuesFrom must be a path below rendered/, such as slinky/values.yaml"
         elif component.values_from:
-            yield from _unknown_output(output_of(component.values_from), where("valuesFrom"))
+            yield from unknown("output", output_of(component.values_from), _OUTPUTS, where("valuesFrom"))
         for index, path in enumerate(component.manifests):
             if _leaves_folder(path):
                 yield f'{where("manifests", index)}: "{path}" is outside recipes/. Move the file there.'
@@ -125,18 +121,17 @@ def _component_problems(catalogue: Catalogue) -> Iterator[str]:
 def _overlay_problems(catalogue: Catalogue) -> Iterator[str]:
     for recipe in catalogue.overlays.values():
         overlay, where = recipe.spec, recipe.document.where
-        if overlay.base and overlay.base not in catalogue.overlays:
-            yield f'{where("base")}: unknown base "{overlay.base}"{suggestion(overlay.base, catalogue.overlays)}'
+        yield from unknown("base", overlay.base or None, catalogue.overlays, where("base"))
         if overlay.criteria and overlay.criteria.output:
-            yield from _unknown_output(overlay.criteria.output, where("criteria", "output"))
+            yield from unknown("output", overlay.criteria.output, _OUTPUTS, where("criteria", "output"))
         for name in overlay.components:
-            yield from catalogue.unknown_component(name, where("components", name))
+            yield from unknown("component", name, catalogue.components, where("components", name))
 
 
 def _leaves_folder(path: str) -> bool:
     return path.startswith("/") or ".." in path.split("/")
 
 
-def _unknown_output(name: str, where: str) -> Iterator[str]:
-    if name not in _OUTPUTS:
-        yield f'{where}: unknown output "{name}"{suggestion(name, _OUTPUTS)}'
+def unknown(noun: str, name: str | None, known: Collection[str], where: str) -> Iterator[str]:
+    if name is not None and name not in known:
+        yield f'{where}: unknown {noun} "{name}"{suggestion(name, known)}'

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import combinations, product
 from typing import Any
 
-from gitopsgen.errors import InputError, suggestion
+from gitopsgen.errors import InputError
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.spec.stack import ComponentChoice, Criteria, OverlayCriteria, StackOptions
-from gitopsgen.stack.catalogue import Catalogue
+from gitopsgen.stack.catalogue import Catalogue, unknown
 
 Keys = tuple[str, ...]
 
@@ -78,10 +78,9 @@ def _meets_criterion(key: str, value: str, cluster: Cluster) -> bool:
 def _unknown_names(cluster: Cluster, options: StackOptions, catalogue: Catalogue) -> Iterator[str]:
     for key in Criteria.model_fields:
         known = {getattr(overlay.spec.criteria, key, "") or "" for overlay in catalogue.overlays.values()} - {""}
-        if (value := getattr(options, key)) and value not in known:
-            yield f'{cluster.where("stack", key)}: unknown {key} "{value}"{suggestion(value, known)}'
+        yield from unknown(key, getattr(options, key) or None, known, cluster.where("stack", key))
     for name in options.components:
-        yield from catalogue.unknown_component(name, cluster.where("stack", "components", name))
+        yield from unknown("component", name, catalogue.components, cluster.where("stack", "components", name))
 
 
 def _base_chains(catalogue: Catalogue) -> dict[str, tuple[str, ...]]:
@@ -122,12 +121,9 @@ def _conflicting_keys(one: tuple[Keys, Any], other: tuple[Keys, Any]) -> Keys | 
     if longer[: len(keys)] != keys:
         return None
     # As text, because to Python 1 equals true.
-    agree = _text(value) == _text(other_value) if keys == longer else value == {}
+    text = partial(json.dumps, sort_keys=True)
+    agree = text(value) == text(other_value) if keys == longer else value == {}
     return None if agree else keys
-
-
-def _text(value: Any) -> str:
-    return json.dumps(value, sort_keys=True)
 
 
 def _replaces(layer: Layer, keys: Keys) -> bool:

@@ -88,7 +88,8 @@ class ObjectChecker:
         kind = kwok_node if area == "kwok" else KINDS.get((api_version, kind_name))
         if kind is None or (kind_name == "Application") != (area == "argocd"):
             return [f"{api_version} {kind_name} does not belong in {area}/; gitopsgen commits only what it can check"]
-        if kind_name == "Node" and area != "kwok" and not _holds_nodes(path):
+        in_node_shard = path.startswith(_NODE_FOLDERS) and not path.startswith(_POLICY_FOLDER)
+        if kind_name == "Node" and area != "kwok" and not in_node_shard:
             return [f"a Node belongs in a numbered shard of {_NODE_FOLDERS}, whose Applications never prune"]
         if problems := schema_problems(kind.schema, document):
             return problems
@@ -112,7 +113,3 @@ class ObjectChecker:
         key = (scope, document["apiVersion"], kind, metadata.get("namespace"), metadata["name"])
         first = self._seen.setdefault(key, where)
         return [] if first == where else [f"{kind} {metadata['name']}: it is also defined at {first}"]
-
-
-def _holds_nodes(path: str) -> bool:
-    return path.startswith(_NODE_FOLDERS) and not path.startswith(_POLICY_FOLDER)

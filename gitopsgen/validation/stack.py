@@ -42,7 +42,5 @@ def plain_object_problems(document: dict[str, Any]) -> list[str]:
     if problems := schema_problems("any-object", document):
         return problems
     # Each kind has its own rule for names: a ClusterRole's may hold a colon.
-    return [
-        f"{kind} {document['metadata']['name']}: {problem}"
-        for problem in common_metadata_problems(document["metadata"])
-    ]
+    metadata = document["metadata"]
+    return [f"{kind} {metadata['name']}: {problem}" for problem in common_metadata_problems(metadata)]

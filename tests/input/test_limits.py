@@ -11,7 +11,7 @@ import pytest
 
 from gitopsgen.discovery.sources.infiniband.ibnetdiscover import MAX_SCANS
 from gitopsgen.errors import InputError
-from gitopsgen.formats import cpu_limit, hostlist, patterns, text, trees, worker
+from gitopsgen.formats import hostlist, patterns, text, trees, worker
 from gitopsgen.formats.yaml import events, handwritten, strict
 from gitopsgen.model import lock_file
 from gitopsgen.model.lock import Lock, LockedGroup, LockedNode
@@ -202,25 +202,25 @@ def test_a_committed_lock_past_the_limit_can_be_restored(fleet, monkeypatch):
 
 
 def test_an_endless_template_is_stopped(fleet, monkeypatch):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "MAX_CPU_SECONDS", 0.1)
     fleet.put(CONF_TEMPLATE, "\n{% for _ in range(99999) %}{% for _ in range(99999) %}{% endfor %}{% endfor %}")
     assert "templates/slurm/tree.conf.j2:2: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
 
 
 def test_a_template_is_stopped_in_a_step_that_python_cannot_interrupt(fleet, monkeypatch):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "MAX_CPU_SECONDS", 0.1)
     fleet.put(CONF_TEMPLATE, "{{ ([[0] * 999999] * 999999).count([0] * 999998 + [1]) }}")
     assert "templates/slurm/tree.conf.j2:1: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
 
 
 def test_a_template_is_stopped_in_a_huge_power(fleet, monkeypatch):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "MAX_CPU_SECONDS", 0.1)
     fleet.put(CONF_TEMPLATE, "{{ 9 ** (9 ** 9) }}")
     assert "templates/slurm/tree.conf.j2:1: it ran longer than the limit" in refusal(fleet, {"slurm": {}})
 
 
 def test_an_endless_template_is_stopped_on_any_thread(fleet, monkeypatch):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "MAX_CPU_SECONDS", 0.1)
     small_cluster.declared(fleet)
     fleet.put(CONF_TEMPLATE, "{% for _ in range(99999) %}{% for _ in range(99999) %}{% endfor %}{% endfor %}")
     with ThreadPoolExecutor() as pool:
@@ -240,7 +240,7 @@ def test_an_endless_rewrite_fails_only_its_own_cluster(fleet, monkeypatch):
 
 
 def test_a_pattern_that_is_slow_on_every_name_is_stopped_and_the_next_one_runs(monkeypatch):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "MAX_CPU_SECONDS", 0.1)
     with pytest.raises(InputError, match=r"here was stopped: it ran longer than the limit of 0\.1 CPU seconds"):
         patterns.search_each(BACKTRACKS, "x", ["a" * 12] * 100_000, "here")
     assert patterns.search_each("(b)", "<$1>", ["abc", "x"], "here") == {"abc": ("a", "<b>", "c")}
@@ -277,7 +277,7 @@ def test_the_manual_states_the_limits_that_the_code_has():
     sizes += (templates.MAX_RENDERED_PER_CLUSTER, lock_file.MAX_LOCK_BYTES)
     counts = (
         *(hostlist.MAX_HOSTS, hostlist.MAX_HOSTS_PER_FILE, events.MAX_VALUES, handwritten.MAX_ALIASED_VALUES),
-        *(events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, cpu_limit.MAX_CPU_SECONDS),
+        *(events.MAX_DEPTH, trees.MAX_TIERS, MAX_SCANS, worker.MAX_CPU_SECONDS),
         *(templates.MAX_CPU_SECONDS_PER_CLUSTER, patterns.MAX_CHARACTERS, patterns.MAX_CPU_SECONDS_PER_NAME),
         *(text.MAX_LINES, strict.MAX_DOCUMENTS),
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gitopsgen.errors import GitopsgenError
-from gitopsgen.formats.cpu_limit import cpu_limit
+from gitopsgen.formats.worker import cpu_limit
 from tests.input.samples import samples
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -93,10 +93,8 @@ def _may_be_simulated(cluster: Cluster) -> bool:
 
 
 def _metadata(labels: Mapping[str, str], annotations: Mapping[str, str]) -> NodeMetadata:
-    found = {("label", key): value for key, value in labels.items()}
-    return found | (
-        {("annotation", SPEC_ANNOTATION): annotations[SPEC_ANNOTATION]} if SPEC_ANNOTATION in annotations else {}
-    )
+    ours = {("annotation", key): value for key, value in annotations.items() if key == SPEC_ANNOTATION}
+    return {("label", key): value for key, value in labels.items()} | ours
 
 
 def _our_keys(cluster: Cluster) -> set[tuple[str, str]]:

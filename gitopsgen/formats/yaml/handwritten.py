@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ruamel.yaml import events as ev
@@ -39,6 +39,7 @@ class Document:
     name: str
     value: Any
     lines: dict[Location, int]
+    problems: list[Problem] = field(default_factory=list)
 
     def line(self, *location: str | int) -> int:
         """The line of a value, or of the nearest thing around it that was written."""
@@ -54,16 +55,8 @@ class Document:
         return InputError(*(f"{self.name}:{line}: {escaped(cause)}" for line, cause in by_line))
 
 
-def load(text: str, name: str) -> Document:
-    document, problems = load_with_problems(text, name)
-    if problems:
-        raise document.refusal(problems)
-    return document
-
-
-def load_with_problems(text: str, name: str) -> tuple[Document, list[Problem]]:
-    """Reads on past repeated keys and unknown tags, so that a caller can report them along with its own errors."""
-    problems: list[Problem] = []
+def load(text: str, name: str, *, lenient: bool = False) -> Document:
+    """`lenient` keeps repeated keys and unknown tags in `problems`, for `located.parse` to report with its own."""
     check_size(len(text), name, MAX_BYTES)
     stream = events(text, name, from_people=True)
     found = Document(name, None, {})
@@ -71,13 +64,15 @@ def load_with_problems(text: str, name: str) -> tuple[Document, list[Problem]]:
         if isinstance(event, ev.DocumentStartEvent):
             builder = _Builder(stream, name)
             value = builder.value(next(stream), ())
-            problems += builder.problems
+            found.problems.extend(builder.problems)
             if value is None:
                 continue
             if found.value is not None:
                 raise InputError(f"{name}:{event.start_mark.line + 1}: a second YAML document; this file holds one")
-            found = Document(name, value, builder.lines)
-    return found, problems
+            found = Document(name, value, builder.lines, found.problems)
+    if found.problems and not lenient:
+        raise found.refusal(found.problems)
+    return found
 
 
 def typed(value: Any) -> Any:

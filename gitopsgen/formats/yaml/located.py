@@ -1,6 +1,6 @@
 """Checks a YAML document against a pydantic model, and words every error with its file and line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -31,8 +31,8 @@ _EXPECTED = {
 }
 
 
-def parse(model: type[Model], document: Document, known: Sequence[Problem] = ()) -> Model:
-    """`known` holds what the caller has found wrong already; one error reports everything."""
+def parse(model: type[Model], document: Document) -> Model:
+    """One error reports everything, the document's own `problems` included."""
     if document.value is None:
         raise InputError(f"{document.name}:1: the file is empty")
     try:
@@ -40,9 +40,9 @@ def parse(model: type[Model], document: Document, known: Sequence[Problem] = ())
     except ValidationError as error:
         schema = model.model_json_schema()
         found = [_problem(detail, document, schema) for detail in error.errors() if not _is_side_effect(detail)]
-        raise document.refusal([*known, *found]) from None
-    if known:
-        raise document.refusal(known)
+        raise document.refusal([*document.problems, *found]) from None
+    if document.problems:
+        raise document.refusal(document.problems)
     return parsed
 
 
