@@ -1,10 +1,10 @@
 import re
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.declaration.reference import declaration_reference
 from gitopsgen.model.spec.outputs import Outputs
 from gitopsgen.model.spec.sources import SOURCES
 from tests.support.shared import PROJECT
+from tools.declaration_reference import declaration_reference
 
 PAGE = (PROJECT / "docs/declaration.md").read_text()
 HEADINGS = re.findall(r"^## (.*)", PAGE, re.MULTILINE)

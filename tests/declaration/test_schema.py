@@ -6,9 +6,9 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from gitopsgen.declaration import parse_cluster
-from gitopsgen.declaration.schema import declaration_schema
 from gitopsgen.errors import InputError
 from tests.support.shared import PROJECT
+from tools.declaration_schema import declaration_schema
 
 SCHEMA = (PROJECT / "schemas/cluster.schema.json").read_text()
 VALIDATOR = Draft202012Validator(json.loads(SCHEMA))

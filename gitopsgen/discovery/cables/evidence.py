@@ -8,7 +8,9 @@ from statistics import median
 from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.naming import STEM
+from gitopsgen.discovery.cables.overlap import MAJORITY
 from gitopsgen.discovery.cables.spanning import upper_quartile
+from gitopsgen.discovery.cables.spines import CORE_SHARE_OF_HOSTS
 from gitopsgen.discovery.cables.tiers import Tiers, Unit
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
@@ -40,13 +42,13 @@ def unproven_moves(
     votes -= _cables_left_behind(cables, owners, places, approved)
     lost_rail = _groups_that_lost_a_rail(fabric, tiers, approved)
     most_links = max(links.values(), default=1) + bool(lost_rail)
-    suspects = [node for node in places if votes[node] * 2 <= most_links and node in approved]
+    suspects = [node for node in places if votes[node] <= MAJORITY * most_links and node in approved]
     if not suspects:
         return []
 
     normal = _normal_links(suspects, links, places, approved)
     normal |= {node: max(2, normal[node]) for node in suspects if approved[node][0] in lost_rail}
-    weak = {node for node in suspects if votes[node] * 2 <= normal[node]}
+    weak = {node for node in suspects if votes[node] <= MAJORITY * normal[node]}
     units = _units_of_groups(places, approved, weak)
     moved = {
         node
@@ -78,7 +80,9 @@ def cut_off_hosts(fabric: Fabric, tiers: Tiers, approved: Approved, *, listed: b
     leaves = [unit for unit in tiers.units if unit.tier == 0]
     if fabric.hand_written or all(unit.parent is None for unit in leaves):
         return []
-    few_hosts = min(MOST_HOSTS_ON_A_SPINE, median(fabric.adapters[unit.switches[0]] for unit in leaves) / 2)
+    few_hosts = min(
+        MOST_HOSTS_ON_A_SPINE, median(fabric.adapters[unit.switches[0]] for unit in leaves) * CORE_SHARE_OF_HOSTS
+    )
     small = [unit for unit in leaves if len(unit.switches) == 1 and fabric.adapters[unit.switches[0]] <= few_hosts]
     if not small:
         return []
@@ -130,7 +134,9 @@ def _cables_left_behind(
     for node, switch in inside:
         served[switch][approved[node][0]] += 1
     voting = [(node, switch) for node, switch in inside if owners[switch] is places.get(node)]
-    old = Counter(node for node, switch in voting if served[switch][approved[node][0]] * 2 > served[switch].total())
+    old = Counter(
+        node for node, switch in voting if served[switch][approved[node][0]] > MAJORITY * served[switch].total()
+    )
     total = Counter(node for node, _ in voting)
     return Counter({node: count for node, count in old.items() if count < total[node]})
 
@@ -162,7 +168,7 @@ def _units_of_groups(places: Mapping[str, Unit], approved: Approved, weak: Colle
     units: dict[str, Unit] = {}
     taken = set()
     for (group, unit), count in members.most_common():
-        if group not in units and unit not in taken and ((group, unit) in sure or count * 2 > sizes[group]):
+        if group not in units and unit not in taken and ((group, unit) in sure or count > MAJORITY * sizes[group]):
             units[group] = unit
             taken.add(unit)
     return units

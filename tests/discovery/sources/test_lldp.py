@@ -139,3 +139,8 @@ def test_a_management_switch_that_every_host_sees_scatters_none(fleet):
     declare(fleet, outputs(wires=wires))
     assert "oob-1" in fleet.run("reconcile").output
     assert fleet.paths() == PATHS
+
+
+def test_a_switch_command_written_as_a_shell_line_gets_the_same_advice_as_a_command(fleet):
+    fleet.declare(discovery=[{"source": "lldp", "switchCommand": "pdsh -g leaves lldpctl"}])
+    assert "no shell" in fleet.run("validate", status=1).stderr.lower()

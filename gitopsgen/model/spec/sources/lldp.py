@@ -1,11 +1,11 @@
 """The options of the `lldp` source."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from gitopsgen.model.spec.inputs import FileOrCommand
-from gitopsgen.model.spec.options import Texts
+from gitopsgen.model.spec.options import Texts, command_line
 from gitopsgen.model.spec.sources.base import CableOptions
 
 
@@ -15,7 +15,7 @@ class LldpSource(CableOptions, FileOrCommand):
     source: Literal["lldp"]
     file: Texts = Field((), description="Globs for the hosts' output: a file a host, named after it, or pdsh's output.")
     switch_file: Texts = Field((), description="Globs for the switches' own output, which gives the higher tiers.")
-    switch_command: tuple[str, ...] = Field(
+    switch_command: Annotated[tuple[str, ...], command_line("lldpctl")] = Field(
         (), description="Prints the switches' output as `command` prints the hosts': each line after `NAME: `."
     )
     hosts: Texts = Field((), description="Patterns for the names of hosts, for neighbours with no output of their own.")

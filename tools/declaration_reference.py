@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from gitopsgen.declaration.schema import declaration_schema
+from tools.declaration_schema import declaration_schema
 
 Schema = dict[str, Any]
 
