@@ -34,6 +34,10 @@ _CONF_LINE = re.compile(r"^[^\S\n]*(SwitchName|BlockName)\s*=", re.IGNORECASE | 
 _YAML_LINE = re.compile(r"^[ \t\[{\"-]*topology\"?\s*:", re.MULTILINE)
 
 
+class NoYamlLoaded(InputError):
+    """`scontrol show topoconf` has nothing to show, since Slurm runs on a topology.conf or on no file."""
+
+
 @dataclass(frozen=True)
 class Unit:
     """A switch or a block. `where` is its `file:line`."""
@@ -58,9 +62,13 @@ class SlurmTopology:
         return "block" if self.kind == "block" else "switch"
 
 
+def is_yaml(text: str) -> bool:
+    return bool(_YAML_LINE.search(text)) and not _CONF_LINE.search(text)
+
+
 def parse(text: str, name: str) -> list[SlurmTopology]:
     """Whichever of the three forms `text` has."""
-    if _YAML_LINE.search(text) and not _CONF_LINE.search(text):
+    if is_yaml(text):
         return parse_yaml(text, name)
     return [parse_conf(text, name, from_people=True)]
 
@@ -172,15 +180,20 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
+# `scontrol show topoconf` prints every key: a hostlist with no value, and `{}` for the kinds that a topology is not.
+_Hostlist = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+_EMPTY_IS_ABSENT = BeforeValidator(lambda value: value or None)
+
+
 class _Switch(_Entry):
     switch: str
-    children: str = ""
-    nodes: str = ""
+    children: _Hostlist = ""
+    nodes: _Hostlist = ""
 
 
 class _Block(_Entry):
     block: str
-    nodes: str = ""
+    nodes: _Hostlist = ""
 
 
 class _Tree(_Entry):
@@ -195,9 +208,9 @@ class _Blocks(_Entry):
 class _Topology(_Entry):
     topology: str
     cluster_default: bool = False
-    tree: _Tree | None = None
-    block: _Blocks | None = None
-    flat: Annotated[bool | None, BeforeValidator(lambda value: value or None)] = None
+    tree: Annotated[_Tree | None, _EMPTY_IS_ABSENT] = None
+    block: Annotated[_Blocks | None, _EMPTY_IS_ABSENT] = None
+    flat: Annotated[bool | None, _EMPTY_IS_ABSENT] = None
     ring: Any = None
     torus3d: Any = None
 
@@ -225,6 +238,8 @@ def parse_yaml(text: str, name: str) -> list[SlurmTopology]:
     for index, entry in enumerate(located.parse(_File, document).topologies):
         where = document.where("topologies", index)
         kinds: list[Kind] = [kind for kind in _KINDS if getattr(entry, kind)]
+        if not kinds and entry.topology == "default" and entry.model_fields_set.issuperset(("tree", "block", "flat")):
+            raise NoYamlLoaded(f"{where}: Slurm has loaded no topology.yaml. Save `scontrol show topology` instead.")
         if len(kinds) != 1:
             raise InputError(f"{where}: topology {entry.topology} needs exactly one of {', '.join(_KINDS)}")
         topology = SlurmTopology(entry.topology, where, kinds[0], entry.cluster_default)

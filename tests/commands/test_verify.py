@@ -14,6 +14,7 @@ SwitchName=b Level=0 LinkSpeed=1 Nodes=n[3-4]
 D1, D2 = (
     f"BlockName=d{i} BlockIndex={i - 1} Nodes={nodes} BlockSize=2\n" for i, nodes in ((1, "n[1-2]"), (2, "n[3-4]"))
 )
+BOTH = "AggregatedBlock=d[1-2] BlockIndex=2 Nodes=n[1-4] BlockSize=4\n"
 BLOCKS = {"plugin": "topology/block", "blockSizes": [2]}
 # Each question has its answer in a file of the same name.
 SCONTROL = {"scontrol": ["sh", "-c", 'cat "$*"', "scontrol"]}
@@ -113,7 +114,9 @@ def test_slinkys_file_is_compared_through_its_scontrol(fleet, options):
         ({}, TREE + "SwitchName=c Level=0 LinkSpeed=1 Nodes=\n", [("stale", "c")]),
         ({}, "", [("different", "plugin")]),
         ({}, D1 + D2, [("different", "plugin")]),
-        (BLOCKS, D1 + D2 + "AggregatedBlock=d[1-2] BlockIndex=2 Nodes=n[1-4] BlockSize=4\n", []),
+        (BLOCKS, D1 + D2 + BOTH, [("different", "BlockSizes")]),
+        (BLOCKS | {"blockSizes": [2, 4]}, D1 + D2 + BOTH, []),
+        (BLOCKS | {"blockSizes": [2, 4]}, D1 + D2, [("different", "BlockSizes")]),
         (BLOCKS, D2 + D1, [("order", "blocks")]),
         (BLOCKS, D1, [("missing", "d2"), ("missing", "d2", "n3", "n4")]),
         (BLOCKS, (D1 + D2).replace("Size=2", "Size=1"), [("different", "BlockSizes")]),
@@ -200,6 +203,59 @@ def test_each_named_topology_is_asked_for_and_a_saved_answer_is_the_default_one(
     report = fleet.report("verify", "--topology", fleet.root / "clusters/demo/show topology")
     assert len(report["checked"]) == 1
     assert any("racks" in text for text in report["notChecked"])
+
+
+TOPOCONF = """\
+%YAML 1.1
+---
+- topology: rest
+  cluster_default: true
+  block: {}
+  flat: true
+  ring: {}
+  tree: {}
+- topology: racks
+  cluster_default: false
+  block:
+    block_sizes:
+    - 2
+    blocks:
+    - block: d1
+      nodes: n[1-2]
+    - block: d2
+      nodes: n[3-4]
+  flat: {}
+  ring: {}
+  tree: {}
+...
+"""
+SWAPPED = TOPOCONF.replace("default: true", "default: no").replace("default: false", "default: true")
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        (TOPOCONF, []),
+        (TOPOCONF.replace("    - 2\n", "    - 2\n    - 64\n"), [("different", "BlockSizes")]),
+        (TOPOCONF.replace("...", "- {topology: old, flat: true}"), [("stale", "old")]),
+        (TOPOCONF.replace("racks", "other"), [("missing", "racks"), ("stale", "other")]),
+        (SWAPPED, [("different", "cluster_default")]),
+    ],
+)
+def test_saved_topoconf_is_compared_whole(fleet, shown, expected):
+    topologies = {"racks": BLOCKS, "rest": {"plugin": "topology/flat", "clusterDefault": True}}
+    reconciled(fleet, {"slurm": {"topologies": topologies}}, RACKS)
+    fleet.put("saved", shown)
+    report = fleet.report("verify", "--topology", fleet.root / "clusters/demo/saved", status=3 if expected else 0)
+    assert (differences(report), len(report["checked"])) == (expected, 2)
+
+
+def test_an_empty_saved_answer_does_not_pass_for_a_flat_topology(fleet):
+    reconciled(fleet, {"slurm": {"plugin": "topology/flat"}}, RACKS)
+    fleet.put("saved", "")
+    assert (
+        "nothing is verified" in fleet.run("verify", "--topology", fleet.root / "clusters/demo/saved", status=1).stderr
+    )
 
 
 def test_a_failure_outranks_and_does_not_hide_a_difference(fleet, monkeypatch):

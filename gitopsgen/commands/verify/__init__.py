@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from gitopsgen.commands.scontrol import Scontrol, parse_shown
 from gitopsgen.commands.verify.nodes import node_differences, wanted_metadata
 from gitopsgen.commands.verify.report import Difference, Report
-from gitopsgen.commands.verify.slurm import Scontrol, parse_shown, slurm_differences
+from gitopsgen.commands.verify.slurm import Comparison
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.discovery.context import Context
 from gitopsgen.discovery.inventories.kubernetes import list_nodes
@@ -29,6 +30,8 @@ from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.topology import Topology
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, generated_files
+
+_NO_SCONTROL = 'Install it, give the output a "scontrol" command, or pass --topology FILE or --only kubernetes.'
 
 
 @dataclass(frozen=True)
@@ -162,30 +165,33 @@ def _verify_nodes(approved: _Approved, flags: VerifyOptions, report: Report) -> 
 
 
 def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: Path | None, report: Report) -> None:
-    scontrol = Scontrol(options.scontrol, approved.folder)
+    scontrol = Scontrol(options.scontrol or ("scontrol",), approved.folder, advice=_NO_SCONTROL)
     name, text = approved.slurm_file(output)
-    named = name.endswith(".yaml")
-    pairs: list[tuple[str, SlurmTopology, SlurmTopology]] = []
-    shown = parse_shown(read_text(saved, str(saved)), str(saved)) if saved else []
     in_git = slurm_topology.parse(text, f"{approved.cluster.paths.rendered}/{output}/{name}")
+    if saved:
+        comparison = Comparison(in_git, name.endswith(".yaml"), parse_shown(read_text(saved, str(saved)), str(saved)))
+    else:
+        comparison = Comparison.ask(scontrol, in_git, name.endswith(".yaml"))
+    pairs: list[tuple[SlurmTopology, SlurmTopology]] = []
     for git in in_git:
-        title = f"{output} topology {git.name}" if named else f"{output} topology"
-        if git.kind == "flat":
-            report.not_checked.append(f"{title}: it is flat, so Slurm has nothing to show")
-        elif not saved:
-            pairs.append((title, git, scontrol.topology(git.name if named else None)))
-        elif live := _saved_topology(git, shown):
-            pairs.append((title, git, live))
-        else:
+        title, live = f"{output} {comparison.title(git)}", comparison.live(git)
+        # An empty answer is what a flat topology gives, but so does a slurmctld that was down when it was saved.
+        if comparison.loaded.is_complete or (live and (live.units or git.kind != "flat")):
+            size = "flat" if git.kind == "flat" else counted(len(git.units), git.unit_noun)
+            report.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+            pairs += [(git, live)] if live and git.kind != "flat" else []
+        elif saved:
             report.not_checked.append(f"{title}: {saved} does not have it; save `scontrol show topoconf`")
+        else:
+            report.not_checked.append(f"{title}: it is flat, and `scontrol show topoconf` gives no answer")
 
-    listed = {node for _, git, _ in pairs for unit in git.units for node in unit.nodes}
+    listed = {node for git, _ in pairs for unit in git.units for node in unit.nodes}
     unknown: set[str] = set()
     is_skeleton = options.dynamic and not listed
     if is_skeleton:
         report.not_checked.append(f"{output}: where Slurm has each dynamic node")
     if pairs:
-        known = set() if saved else scontrol.nodes
+        known = set() if saved else set(scontrol.nodes())
         if not known:
             cause = "a saved topology does not say" if saved else "`scontrol show nodes` names none"
             report.not_checked.append(f"{output}: which nodes Slurm knows; {cause}")
@@ -193,15 +199,12 @@ def _verify_slurm(approved: _Approved, output: str, options: SlurmFiles, saved: 
             message = f"Slurm knows none of Git's nodes; it has {hostlist.brief(known)}"
             report.differences.append(Difference("slurm", "no-node", message))
         # Where Slurm has loaded no topology, that is the difference, and not each node.
-        elif all(live.units for _, _, live in pairs):
-            placed = {node for _, _, live in pairs for unit in live.units for node in unit.nodes}
+        elif all(live.units for _, live in pairs):
+            placed = {node for _, live in pairs for unit in live.units for node in unit.nodes}
             _report_unplaced(known - placed - listed, approved, output, options, in_git, report)
     report.unknown_to_slurm = sorted({*report.unknown_to_slurm, *unknown}, key=natural)
-    for title, git, live in pairs:
-        found = slurm_differences(git, live, unknown, members=not is_skeleton)
-        report.differences += (replace(item, message=f"{title}: {item.message}") for item in found)
-        size = counted(len(git.units), git.unit_noun)
-        report.checked.append(f"{title}, {size}, against {f'the saved {saved}' if saved else 'scontrol'}")
+    found = comparison.differences(unknown, members=not is_skeleton)
+    report.differences += (replace(item, message=f"{output} {item.message}") for item in found)
 
 
 def _report_unplaced(
@@ -241,9 +244,3 @@ def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
     hosts = set(map(node_object_name, nodes))
     short = {host.partition(".")[0] for host in hosts}
     return nodes | hosts | short | {names[node] for names in pods for node in nodes & names.keys()}
-
-
-def _saved_topology(git: SlurmTopology, shown: list[SlurmTopology]) -> SlurmTopology | None:
-    """The output of `scontrol show topology` has no name, and is the cluster's default."""
-    unnamed = shown[0] if git.default and [item.name for item in shown] == ["default"] else None
-    return next((item for item in shown if item.name == git.name), unnamed)

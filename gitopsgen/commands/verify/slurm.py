@@ -1,69 +1,77 @@
-"""Compares a Slurm topology in Git with what `scontrol show topology` prints."""
+"""Compares the Slurm topologies in Git with those that Slurm has loaded."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
+from gitopsgen.commands.scontrol import Loaded, Scontrol
 from gitopsgen.commands.verify.report import Difference
-from gitopsgen.discovery.clients.command import run_command
-from gitopsgen.errors import DiscoveryError
-from gitopsgen.formats import slurm_topology
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.slurm_topology import SlurmTopology
-from gitopsgen.formats.text import one_line
-
-_SCONTROL_SECONDS = 120
-_NO_SCONTROL = 'Install it, give the output a "scontrol" command, or pass --topology FILE or --only kubernetes.'
-_BASE_SIZE = re.compile(r"^\s*BlockName=.*\bBlockSize=([0-9]{1,9})", re.MULTILINE)
-_NONE_LOADED = re.compile(r"^.*No topology information.*$", re.MULTILINE | re.IGNORECASE)
 
 
-class Scontrol:
-    """Asks a running Slurm."""
+@dataclass(frozen=True)
+class Comparison:
+    """`in_yaml` says whether Git's file is a topology.yaml."""
 
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
-        self._command, self._folder = command or ("scontrol",), folder
+    in_git: list[SlurmTopology]
+    in_yaml: bool
+    loaded: Loaded
 
-    def topology(self, name: str | None) -> SlurmTopology:
-        answer, stderr = self._show("topology", *([name] if name else []))
-        complaint = _NONE_LOADED.sub("", stderr).strip()
-        # scontrol exits with 0 when slurmctld is down. One that is up and has no topology still lists its nodes.
-        if complaint and not answer.strip() and not self.nodes:
-            raise DiscoveryError(
-                f"scontrol got no answer from Slurm: {one_line(complaint.splitlines()[-1])[-400:]}. "
-                "Check slurmctld with `scontrol ping`, and run again."
-            )
-        return parse_shown(answer, "output of scontrol")[0]
+    @classmethod
+    def ask(cls, scontrol: Scontrol, in_git: list[SlurmTopology], in_yaml: bool) -> "Comparison":
+        return cls(in_git, in_yaml, scontrol.loaded([git.name for git in in_git if in_yaml and git.kind != "flat"]))
 
-    @cached_property
-    def nodes(self) -> set[str]:
-        """Empty if Slurm does not say."""
-        try:
-            return set(re.findall(r"^NodeName=(\S+)", self._show("nodes")[0], re.MULTILINE))
-        except DiscoveryError:
-            return set()
+    def title(self, git: SlurmTopology) -> str:
+        return f"topology {git.name}" if self.in_yaml else "topology"
 
-    def _show(self, *arguments: str) -> tuple[str, str]:
-        command = (*self._command, "show", *arguments)
-        return run_command(command, self._folder, _SCONTROL_SECONDS, "output of scontrol", _NO_SCONTROL)
+    def live(self, git: SlurmTopology) -> SlurmTopology | None:
+        """A topology.conf and the output of `scontrol show topology` have no name, and are the cluster's default."""
+        shown, is_unnamed = self.loaded.topologies, not self.loaded.from_yaml and not self.loaded.is_complete
+        if not self.in_yaml or (git.default and is_unnamed):
+            # Slurm takes the first, where none is marked.
+            return next((item for item in shown if item.default), shown[0])
+        return next((item for item in shown if item.name == git.name), None)
+
+    def differences(self, unknown: Collection[str], *, members: bool = True) -> Iterator[Difference]:
+        """`unknown` are nodes that Slurm does not have at all. Some releases print them, and others do not."""
+        if self.loaded.is_complete:
+            yield from self._file_differences()
+        for git in self.in_git:
+            if live := self.live(git):
+                found = _topology_differences(git, live, unknown, members, self.loaded)
+                yield from (replace(item, message=f"{self.title(git)}: {item.message}") for item in found)
+
+    def _file_differences(self) -> Iterator[Difference]:
+        if not self.in_yaml:
+            if self.loaded.from_yaml:
+                message = "topology: Slurm has loaded a topology.yaml, which hides Git's topology.conf"
+                yield Difference("slurm", "different", message, (), "file", "topology.conf", "topology.yaml")
+            return
+        ours, theirs = [git.name for git in self.in_git], [live.name for live in self.loaded.topologies]
+        for name in ours:
+            if name not in theirs:
+                yield Difference("slurm", "missing", f"topology {name} is not in Slurm", (), name, git=name)
+        if not self.loaded.from_yaml:
+            return
+        for name in theirs:
+            if name not in ours:
+                yield Difference("slurm", "stale", f"topology {name} is not in Git", (), name, live=name)
+        wanted, found = (
+            next((item for item in side if item.default), side[0]).name
+            for side in (self.in_git, self.loaded.topologies)
+        )
+        if wanted != found:
+            message = f"topology {found} is the cluster's default; Git has {wanted}"
+            yield Difference("slurm", "different", message, (), "cluster_default", wanted, found)
 
 
-def parse_shown(text: str, name: str) -> list[SlurmTopology]:
-    shown = slurm_topology.parse(_NONE_LOADED.sub("", text), name)
-    if base := _BASE_SIZE.search(text):
-        return [replace(shown[0], block_sizes=(int(base[1]),))]
-    return shown
-
-
-def slurm_differences(
-    git: SlurmTopology, live: SlurmTopology, unknown: Collection[str], *, members: bool
+def _topology_differences(
+    git: SlurmTopology, live: SlurmTopology, unknown: Collection[str], members: bool, loaded: Loaded
 ) -> Iterator[Difference]:
-    """`unknown` are nodes that Slurm does not have at all. Some releases print them, and others do not."""
-    if not live.units or live.kind != git.kind:
-        found = str(live.kind) if live.units else None
+    # `scontrol show topology` prints nothing for a flat topology, and that reads as a tree with no switch.
+    found = None if live.kind == "tree" and not live.units else str(live.kind)
+    if git.kind != (found or "flat"):
         message = f"Slurm has {f'a {found}' if found else 'no'} topology; Git has a {git.kind} topology"
         yield Difference("slurm", "different", message, (), "plugin", git.kind, found)
         return
@@ -83,20 +91,29 @@ def slurm_differences(
             message = f"switch {name} is under {found or 'no switch'}; Git has it under {wanted or 'none'}"
             yield Difference("slurm", "different", message, (), name, wanted, found)
     if git.kind == "block":
-        yield from _block_differences(git, live, shared)
+        yield from _block_differences(git, live, shared, every_size=loaded.is_complete and loaded.from_yaml)
     if members:
         yield from _member_differences(git, live, unknown)
 
 
-def _block_differences(git: SlurmTopology, live: SlurmTopology, shared: set[str]) -> Iterator[Difference]:
+def _block_differences(
+    git: SlurmTopology, live: SlurmTopology, shared: set[str], *, every_size: bool
+) -> Iterator[Difference]:
     ours, theirs = ([unit.name for unit in side.units if unit.name in shared] for side in (git, live))
     if first := next((pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]), None):
         message = f"the blocks are in another order: Slurm has {first[1]} where Git has {first[0]}"
         yield Difference("slurm", "order", message, (), "blocks", ",".join(ours), ",".join(theirs))
-    if git.block_sizes and live.block_sizes and git.block_sizes[0] != live.block_sizes[0]:
-        wanted, found = str(git.block_sizes[0]), str(live.block_sizes[0])
-        message = f"the base block size is {found}; Git has {wanted}"
-        yield Difference("slurm", "different", message, (), "BlockSizes", wanted, found)
+    if git.block_sizes and live.block_sizes:
+        sizes = git.block_sizes if every_size else _sizes_in_use(git.block_sizes, len(live.units))
+        if sizes != live.block_sizes:
+            wanted, found = (",".join(map(str, side.block_sizes)) for side in (git, live))
+            message = f"the block sizes are {found}; Git has {wanted}"
+            yield Difference("slurm", "different", message, (), "BlockSizes", wanted, found)
+
+
+def _sizes_in_use(sizes: tuple[int, ...], blocks: int) -> tuple[int, ...]:
+    """Slurm drops the sizes above the first that holds every block. Only `scontrol show topoconf` still has them."""
+    return sizes[: 1 + sum(size < blocks * sizes[0] for size in sizes)]
 
 
 def _member_differences(git: SlurmTopology, live: SlurmTopology, unknown: Collection[str]) -> Iterator[Difference]:

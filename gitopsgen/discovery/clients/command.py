@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,13 +19,30 @@ INSTALL_OR_SAVE = 'Install it on this machine, or save its output and name that 
 
 
 def run_command(
-    command: Sequence[str], folder: Path, seconds: float, name: str, advice: str = INSTALL_OR_SAVE
+    command: Sequence[str],
+    folder: Path,
+    seconds: float,
+    name: str,
+    advice: str = INSTALL_OR_SAVE,
+    *,
+    env: Mapping[str, str | None] = {},
+    check: bool = True,
 ) -> tuple[str, str]:
-    """Standard output and error. Messages and the log name the program alone, since arguments can be secret."""
+    """Standard output and error. Messages and the log name the program alone, since arguments can be secret.
+
+    `env` changes the environment, and None removes a variable. Unless `check`, any exit status will do.
+    """
+    environment = {key: value for key, value in {**os.environ, **env}.items() if value is not None}
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
-                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise DiscoveryError(f'cannot run "{command[0]}": {getattr(error, "strerror", error)}. {advice}') from None
@@ -51,7 +68,7 @@ def run_command(
         output.seek(0)
         errors.seek(0)
         warnings = errors.read().decode(errors="replace")
-        if process.returncode:
+        if check and process.returncode:
             # Through a terminal, as with `ssh -tt`, complaints arrive on standard output.
             reason = warnings.strip() or output.read()[-400:].decode(errors="replace")
             said = one_line(" ".join(reason.strip().splitlines()[-3:]))[-400:] or "it gave no reason"
