@@ -23,6 +23,8 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     NO_GCE_CHECK="true",
     KUBECONFIG=os.devnull,
+    # An installed scontrol then fails at once. With no slurm.conf, it would look for a controller in DNS.
+    SLURM_CONF=os.devnull,
 )
 
 

@@ -6,13 +6,15 @@ from pathlib import Path
 from gitopsgen.commands.init.pin import PIN, Pin, given_pin, has_extra, installed_pin
 from gitopsgen.commands.init.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
 from gitopsgen.commands.init.workflows import workflow_files
+from gitopsgen.commands.scontrol import Scontrol
 from gitopsgen.declaration import cluster_names, parse_cluster
 from gitopsgen.discovery import source_module
 from gitopsgen.discovery.clients.kube_objects import Node, parse_saved
-from gitopsgen.errors import InputError, suggestion
+from gitopsgen.errors import DiscoveryError, InputError, suggestion
 from gitopsgen.formats.git_url import GitUrl, is_repo_url
 from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, Cluster, ClusterPaths, is_cluster_name
+from gitopsgen.model.spec.outputs.slurm import NEWEST_SLURM
 from gitopsgen.model.spec.sources import SOURCES
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
@@ -98,11 +100,17 @@ def init_cluster(
     elif reply and not nodes and (listed := nodes_in(inputs[reply])):
         inventory = reply
     plugin = _slurm_plugin(source, (inputs[base] for base in replies), listed)
+    version = _slurm_version()
 
     def declaration(stack: StackProposal | None) -> str:
         choices = {"name": name, "source": source, "file": reply or replies, "nodes": nodes, "node_list": inventory}
         return scaffold.templates.render(
-            "init/cluster.yaml.j2", **choices, plugin=plugin, stack=stack, repo_url=scaffold.repo_url
+            "init/cluster.yaml.j2",
+            **choices,
+            plugin=plugin,
+            slurm_version=version,
+            stack=stack,
+            repo_url=scaffold.repo_url,
         )
 
     stack = propose_stack(listed) if listed else None
@@ -110,6 +118,7 @@ def init_cluster(
         cluster = parse_cluster(declaration(stack), name)
         stack = stack._replace(obstacles=obstacles(cluster, fleet_recipes(scaffold.work), listed))
     written, steps = scaffold.write(declaration(stack), inputs)
+    steps.insert(0, _slurm_step(version, plugin, scaffold.paths))
     return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
 
 
@@ -117,6 +126,24 @@ def _slurm_plugin(source: str, replies: Iterable[str], nodes: Sequence[Node]) ->
     """Blocks for a source that shows no switch, since a tree would then place no node."""
     shows_only_domains = getattr(source_module(source), "shows_only_domains", None)
     return "topology/block" if shows_only_domains and shows_only_domains(replies, nodes) else "topology/tree"
+
+
+def _slurm_version() -> str | None:
+    try:
+        # It answers at once, unless it waits for a slurm.conf that is not there.
+        return Scontrol(seconds=5).release()
+    except DiscoveryError:
+        return None
+
+
+def _slurm_step(version: str | None, plugin: str, paths: ClusterPaths) -> str:
+    where = f'"version" under "slurm" in {paths.declaration}'
+    if version is None:
+        return f"Slurm {NEWEST_SLURM} is assumed, since no scontrol here tells its version. For another, set {where}."
+    step = f"The scontrol here is Slurm {version}. If the cluster runs another release, change {where}."
+    if plugin == "topology/block" and version < "24.05":
+        step += " This source gives blocks, which need Slurm 24.05 or later, so `plan` will refuse them until then."
+    return step
 
 
 def _stack_step(stack: StackProposal, paths: ClusterPaths) -> str:

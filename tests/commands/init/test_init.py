@@ -77,6 +77,32 @@ def test_only_a_source_with_no_switches_is_declared_with_blocks(fleet, tmp_path)
     assert "slurm: {plugin: topology/block}" in (fleet.root / "clusters/nvlink/cluster.yaml").read_text()
 
 
+def scontrol_says(monkeypatch, folder, script):
+    (folder / "scontrol").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "scontrol").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize(("printed", "version"), [("slurm 24.11.5", "24.11"), ("slurm-wlm 22.05.8", "22.05")])
+def test_the_version_of_the_scontrol_on_path_is_declared(fleet, tmp_path, monkeypatch, printed, version):
+    scontrol_says(monkeypatch, tmp_path, f"echo {printed}")
+    assert f"is Slurm {version}" in fleet.run("init", "demo", "--source", "model").stderr
+    assert fleet.run("query", "demo", "spec.outputs.slurm.version").stdout == f"{version}\n"
+    works_as_written(fleet)
+
+
+@pytest.mark.parametrize("script", ["echo 'fatal: no configuration' >&2; exit 1", "echo hello"])
+def test_without_an_answer_from_scontrol_the_assumed_version_is_named(fleet, tmp_path, monkeypatch, script):
+    scontrol_says(monkeypatch, tmp_path, script)
+    assert "Slurm 26.05 is assumed" in fleet.run("init", "demo", "--source", "model").stderr
+    assert "version:" not in (fleet.root / "clusters/demo/cluster.yaml").read_text()
+
+
+def test_a_slurm_too_old_for_the_sources_blocks_is_named(fleet, tmp_path, monkeypatch):
+    scontrol_says(monkeypatch, tmp_path, "echo slurm 23.02.7")
+    assert "need Slurm 24.05" in fleet.run("init", "demo", "--source", "nvidiaSmi").stderr
+
+
 @pytest.mark.parametrize("caution", ["denyNodeFeatureLabels", "may wait an hour", "Never apply it to the real"])
 def test_the_declaration_warns_of_its_outputs_pitfalls(fleet, caution):
     fleet.run("init", "demo", "--source", "model")
