@@ -1,17 +1,14 @@
 """Inventory `slurm`, against the real slurmctld."""
 
-import os
-import shlex
-
 import pytest
 
 from tests.support.racks import declare, model, rack, reconciled
 from tests.support.slurm_files import topologies
-from tests.support.slurmctld import release, slurmctld
+from tests.support.slurmctld import RELEASES, slurmctld
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.parametrize("release", RELEASES)]
 
-# sinfo shows none of these five. n7 and n10 end up in no partition.
+# sinfo shows none of these five in 22.05, and only the cloud nodes in 26.05. n7 and n10 end up in no partition.
 HIDDEN = """\
 SuspendProgram=/bin/true
 ResumeProgram=/bin/true
@@ -34,16 +31,14 @@ OVER_SSH = "scontrol -a -o show partitions && scontrol -a --future -o show nodes
         ({"command": ["sh", "-c", OVER_SSH.replace(" -o", "")]}, EVERY_NODE),
     ],
 )
-def test_future_cloud_and_partitionless_nodes_are_listed(fleet, tmp_path, monkeypatch, options, nodes):
-    outputs = {"slurm": {"version": release()}}
+def test_future_cloud_and_partitionless_nodes_are_listed(fleet, tmp_path, monkeypatch, release, options, nodes):
+    outputs = {"slurm": {"version": release}}
     reconciled(fleet, outputs, model(rack("leaf", "n[1-5]")))
-    with slurmctld(fleet, tmp_path / "slurm", partitions=HIDDEN) as slurm:
+    with slurmctld(fleet, tmp_path / "slurm", partitions=HIDDEN, release=release) as slurm:
         assert slurm.run("scontrol", "delete", "PartitionName=all").returncode == 0
-        assert slurm.run("sinfo", "--all", "--noheader", "--format=%N").stdout == "n[1-5]\n"
+        assert slurm.run("sinfo", "--all", "--noheader", "--format=%N").stdout in ("n[1-5]\n", "n[1-5,8-9]\n")
         for program in ("sinfo", "scontrol"):
-            (tmp_path / program).write_text(f'#!/bin/sh\nexec {shlex.join(slurm.command(program))} "$@"\n')
-            (tmp_path / program).chmod(0o755)
-        monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+            slurm.put_on_path(monkeypatch, program)
         declare(fleet, outputs, model(rack("leaf", "n[1-12]")), inventory={"source": "slurm", **options})
         report = fleet.report("reconcile")
     assert set(fleet.paths()) - {*report["nodes"]["held"]} == nodes
@@ -51,10 +46,10 @@ def test_future_cloud_and_partitionless_nodes_are_listed(fleet, tmp_path, monkey
 
 
 @pytest.mark.parametrize("command", [["sinfo", "--all", "--format=%N %R"], ["scontrol", "-o", "show", "partitions"]])
-def test_a_partition_with_no_nodes_gets_a_flat_topology(fleet, tmp_path, command):
+def test_a_partition_with_no_nodes_gets_a_flat_topology(fleet, tmp_path, release, command):
     racks = model(rack("leaf", "n[1-2]"))
-    reconciled(fleet, {"slurm": {"version": release()}}, racks)
-    with slurmctld(fleet, tmp_path / "slurm", partitions="PartitionName=spare\n") as slurm:
+    reconciled(fleet, {"slurm": {"version": release}}, racks)
+    with slurmctld(fleet, tmp_path / "slurm", partitions="PartitionName=spare\n", release=release) as slurm:
         named = {"all": {"partition": "all", "clusterDefault": True}, "spare": {"partition": "spare"}}
         inventory = {"source": "slurm", "command": [*slurm.command(command[0]), *command[1:]]}
         reconciled(fleet, {"slurm": {"topologies": named}}, racks, inventory=inventory)
