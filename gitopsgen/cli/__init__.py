@@ -16,6 +16,7 @@ COMMANDS = (
     "validate",
     "diff",
     "verify",
+    "sync",
     "show",
     "query",
     "list",

@@ -114,5 +114,7 @@ class Scontrol:
         env: dict[str, str | None] = {"SLURM_TOPO_LEN": None}
         if self.slurm_conf:
             env |= {"SLURM_CONF": str(self.slurm_conf), "SLURM_CLUSTERS": None}
+            # Nodes that are hidden or FUTURE count too when slurmctld loads this configuration.
+            env |= {"SCONTROL_ALL": "1", "SCONTROL_FUTURE": "1"}
         command = (*self.command, *arguments)
         return run_command(command, self.folder, self.seconds, "output of scontrol", self.advice, env=env, check=check)

@@ -23,10 +23,10 @@ _PROMPT = re.compile(
 )
 
 
-def decode(data: bytes, name: str, *, exact: bool = False) -> str:
+def decode(data: bytes, name: str, *, exact: bool = False, errors: str = "strict") -> str:
     """UTF-8. Unless `exact`, a BOM goes and every line ending becomes LF."""
     try:
-        return data.decode() if exact else io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        return data.decode(errors=errors) if exact else io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors).read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -34,14 +34,16 @@ def decode(data: bytes, name: str, *, exact: bool = False) -> str:
         ) from None
 
 
-def read_text(path: Path, name: str, limit: int = MAX_FILE_BYTES, *, exact: bool = False) -> str:
+def read_text(
+    path: Path, name: str, limit: int = MAX_FILE_BYTES, *, exact: bool = False, errors: str = "strict"
+) -> str:
     """Reads a file that messages and the log call `name`."""
     _log.info("reading %s", one_line(name))
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{name}: not a regular file")
         check_size(path.stat().st_size, name, limit)
-        return decode(path.read_bytes(), name, exact=exact)
+        return decode(path.read_bytes(), name, exact=exact, errors=errors)
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}") from None
 

@@ -108,7 +108,10 @@ class Slurm:
         return slurm_topology.parse_conf(shown.stdout, "scontrol", from_people=True)
 
     def placement(self, *options):
-        """The hostlist that a job would get, or None if it would get none."""
+        """The hostlist that a job would get, or None if it would get none.
+
+        Ask before any reconfigure. After one, slurmctld finds that no slurmd answers, and places nothing.
+        """
         found = re.search(r"on nodes (\S+)", self.run("sbatch", "--test-only", *options, "--wrap", "true").stderr)
         return found and found[1]
 
