@@ -125,6 +125,8 @@ class _Sync:
         if problems:
             raise InputError(*problems)
         report.notes += site.warnings(wanted)
+        if wanted.name == YAML and not report.file.exists() and self._conf.with_name(CONF).exists():
+            report.notes.append(f"{self._conf.with_name(CONF)} stays, but Slurm ignores it beside a {YAML}")
 
         before = Comparison.ask(self._scontrol, wanted.topologies, wanted.name == YAML)
         differences = _differences(before, wanted, site)
@@ -188,8 +190,6 @@ class _Sync:
         if wanted.name == CONF and yaml.exists() and self._options.remove_yaml:
             files[yaml] = None
             self._report.diff += _diff(_read(yaml), None)
-        if wanted.name == YAML and old is None and self._conf.with_name(CONF).exists():
-            self._report.notes.append(f"{self._conf.with_name(CONF)} stays, but Slurm ignores it beside a {YAML}")
         return files
 
     def _problems(self, wanted: TopologyFile, site: Site, settings: dict[str, str]) -> list[str]:
