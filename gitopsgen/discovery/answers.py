@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
+from gitopsgen.model.cabling import Cabling
 from gitopsgen.model.observation import Finding, SeenBlocks
 
 
@@ -17,36 +17,6 @@ class SeenPlace:
     domain: str | None = None
     sub_domain: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
-
-
-class HostCable(NamedTuple):
-    """`host` is None where the adapter does not say whose it is."""
-
-    host: str | None
-    adapter: str
-    switch: str
-    port: str
-
-
-class Link(NamedTuple):
-    """One cable between switches, listed once."""
-
-    switch: str
-    port: str
-    peer: str
-    peer_port: str
-
-
-@dataclass
-class Cabling:
-    switches: dict[str, str] = field(default_factory=dict)
-    """Each switch's name by its id. An empty or repeated name gives way to the id."""
-    cables: list[HostCable] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    chassis: dict[str, str] = field(default_factory=dict)
-    """For the boards of a director switch, something that they all share."""
-    hand_written: bool = False
-    """A site's own file says this, not a scan. There, a switch that lists nodes lets them share a job."""
 
 
 @dataclass

@@ -12,6 +12,7 @@ from gitopsgen.discovery.context import Inventory
 from gitopsgen.discovery.short_paths import without_unused_tiers
 from gitopsgen.formats.names import is_host_name
 from gitopsgen.formats.patterns import search_each
+from gitopsgen.model.cabling import SeenFabric
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.base import CableOptions, SourceOptions
 from gitopsgen.model.topology import Topology
@@ -27,6 +28,7 @@ class JoinedAnswer:
     places: dict[str, SeenPlace]
     findings: list[Finding]
     dissolved: set[str]
+    fabric: SeenFabric | None = None
 
 
 class NodeIndex:
@@ -74,17 +76,17 @@ def join(answer: Answer, options: SourceOptions, node_index: NodeIndex, approved
         claims.setdefault(node, host)
         if place := next(filter(None, seen.path), seen.domain):
             _log.debug("node %s is in %s: the source %s says so", node, place, options.source)
-    dissolved = set[str]()
+    dissolved, fabric = set[str](), None
     if answer.cabling:
         choice = options if isinstance(options, CableOptions) else CableOptions(source=options.source)
         grouping = group_by_cables(
             answer.cabling, nodes, choice, _locked_paths(approved), listed=node_index.has_inventory
         )
         findings += grouping.findings
-        dissolved = grouping.dissolved
+        dissolved, fabric = grouping.dissolved, grouping.fabric
         for node, path in grouping.paths.items():
             places[node] = replace(places[node], path=path) if node in places else SeenPlace(path)
-    return JoinedAnswer(without_unused_tiers(places, answer.optional_tiers), findings, dissolved)
+    return JoinedAnswer(without_unused_tiers(places, answer.optional_tiers), findings, dissolved, fabric)
 
 
 def _locked_paths(approved: Topology) -> dict[str, tuple[str, ...]]:

@@ -43,6 +43,7 @@ def merge(answers: Sequence[JoinedAnswer], inventory: Inventory, approved: Topol
         inventory.existing,
         findings=tuple(findings),
         dissolved=frozenset(group for joined in answers for group in joined.dissolved),
+        fabrics=tuple(joined.fabric for joined in answers if joined.fabric),
     )
 
 

@@ -9,6 +9,7 @@ from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml.handwritten import Document
 from gitopsgen.model.fact_queries import FactQuery
+from gitopsgen.model.spec.health import HealthOptions
 from gitopsgen.model.spec.inventories import AnyInventory, DiscoveredInventory
 from gitopsgen.model.spec.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
 from gitopsgen.model.spec.outputs import Outputs
@@ -81,6 +82,7 @@ class Spec(Options):
     )
     overrides: tuple[Override, ...] = Field((), description="People beat discovery.")
     guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
+    health: HealthOptions = Field(default_factory=HealthOptions, description="How faults in the cables are judged.")
     outputs: Outputs = Field(description="What to render.")
     stack: StackOptions | None = Field(None, description="The software that uses the topology. Needs `argocd`.")
     runner: Text = Field("ubuntu-latest", description="The GitHub Actions runner label that reaches this cluster.")

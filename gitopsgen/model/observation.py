@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gitopsgen.model.cabling import SeenFabric
 from gitopsgen.model.lock import Facts
 
 
@@ -69,3 +70,5 @@ class Observation:
     """Of the real Nodes of a `kubernetes` inventory; None if nobody asked."""
     dissolved: frozenset[str] = frozenset()
     """Locked groups whose name no part may keep: it is that of a switch which turned out to be no leaf."""
+    fabrics: tuple[SeenFabric, ...] = field(default=(), compare=False, repr=False)
+    """One for each source that returns cables. No rendered file depends on them."""

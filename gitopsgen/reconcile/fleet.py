@@ -39,7 +39,8 @@ def scan_and_deliver(
             start = time.monotonic()
             if isinstance(result, Scan):
                 run.progress(name, "rendering")
-                result = attempt(name, partial(deliver, result))
+                outcome = attempt(name, partial(deliver, result))
+                result = replace(outcome, health=outcome.health or result.health)
             outcomes.append(replace(result, seconds=seconds + time.monotonic() - start))
             run.progress(name, "done")
     return outcomes

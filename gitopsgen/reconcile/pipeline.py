@@ -4,9 +4,11 @@ Scanning is apart from planning, since clusters are scanned side by side, and a 
 """
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from gitopsgen.declaration import load_cluster
 from gitopsgen.discovery import discover
+from gitopsgen.health import check_health
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock_file import dump_lock
 from gitopsgen.model.observation import Observation
@@ -29,7 +31,9 @@ def scan_cluster(name: str, base: Base) -> Scan:
     lock_text = base.read_lock(cluster.paths)
     approved = topology_from(lock_text, cluster.paths)
     with base.input_root(cluster) as root:
-        return Scan(cluster, base, lock_text, approved, discover(cluster, root, approved))
+        observed = discover(cluster, root, approved)
+        health = check_health(cluster, observed, approved, datetime.now(UTC), root)
+    return Scan(cluster, base, lock_text, approved, observed, health)
 
 
 def plan_scan(scan: Scan, base: Base, forget: Forget) -> Proposal:

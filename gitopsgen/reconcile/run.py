@@ -9,6 +9,7 @@ from typing import Protocol
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster, ClusterPaths
+from gitopsgen.model.health import HealthReport
 from gitopsgen.model.observation import Observation
 from gitopsgen.model.topology import Topology
 from gitopsgen.model.tree import Files, Tree
@@ -66,6 +67,7 @@ class Scan:
     lock_text: str | None
     approved: Topology
     observed: Observation
+    health: HealthReport
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Outcome:
     pull_request: str | None = None
     """Its URL, while one is open."""
     seconds: float = field(default=0, compare=False)
+    health: HealthReport | None = None
+    """None if nothing was discovered."""
 
     @property
     def status(self) -> int:

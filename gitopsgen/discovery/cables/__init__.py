@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from gitopsgen.discovery.answers import Cabling
 from gitopsgen.discovery.cables.evidence import Approved, cut_off_hosts, unproven_moves
 from gitopsgen.discovery.cables.fabric import Fabric, choose_fabric
 from gitopsgen.discovery.cables.naming import name_units
 from gitopsgen.discovery.cables.reasons import log_reasons
 from gitopsgen.discovery.cables.spines import spines_among_leaves, spines_with_hosts
-from gitopsgen.discovery.cables.stray_cables import other_rail_cables, stray_cable_findings
+from gitopsgen.discovery.cables.stray_cables import find_strays, other_rail_cables
 from gitopsgen.discovery.cables.tiers import Tiers, Unit, build_tiers
+from gitopsgen.model.cabling import Cabling, SeenFabric, SwitchPlace
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.base import CableOptions
 
@@ -23,6 +23,7 @@ class Grouping:
     findings: list[Finding]
     dissolved: set[str]
     """Locked groups that are named after a switch which no longer holds their hosts together."""
+    fabric: SeenFabric
 
 
 def group_by_cables(
@@ -32,7 +33,7 @@ def group_by_cables(
 
     `approved` places no node. It breaks ties, and tells which nodes would move.
     """
-    fabric = choose_fabric(cabling, nodes, options)
+    fabric = chosen = choose_fabric(cabling, nodes, options)
     homes = {node: path[0] for node, path in approved.items()}
     tiers = _tiers(fabric, homes)
     doubts: list[Finding] = []
@@ -52,8 +53,22 @@ def group_by_cables(
     places = _places(fabric, tiers, listed)
     log_reasons(fabric, tiers, names, places)
     paths = {node: unit_paths[unit] for node, unit in places.items()}
-    findings = [*stray_cable_findings(fabric, tiers), *doubts, *_on_spines(fabric, tiers, paths, approved, listed)]
-    return Grouping(paths, findings, _dissolved(fabric, tiers, homes))
+    strays = find_strays(fabric, tiers)
+    findings = [*strays.findings, *doubts, *_on_spines(fabric, tiers, paths, approved, listed)]
+    seen = SeenFabric(
+        source=options.source,
+        cabling=cabling,
+        nodes=nodes,
+        names=fabric.names,
+        cables=chosen.cables,
+        links=fabric.links,
+        peers=fabric.peers,
+        places={switch: SwitchPlace(unit.tier, unit_paths[unit][unit.tier :]) for switch, unit in tiers.owners.items()},
+        homes={node: names[unit] for node, unit in tiers.homes.items()},
+        miscabled=strays.cables,
+        stray_uplinks=strays.uplinks,
+    )
+    return Grouping(paths, findings, _dissolved(fabric, tiers, homes), seen)
 
 
 def _tiers(fabric: Fabric, homes: Mapping[str, str]) -> Tiers:

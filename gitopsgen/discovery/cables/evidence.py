@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from statistics import median
 
-from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.naming import STEM
 from gitopsgen.discovery.cables.overlap import MAJORITY
@@ -16,6 +15,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
 from gitopsgen.formats.trees import MAX_TIERS
+from gitopsgen.model.cabling import HostCable
 from gitopsgen.model.observation import Finding
 
 # A fabric has one or two subnet managers, and those are the hosts that sites cable to a spine.

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from gitopsgen.discovery.answers import Cabling, HostCable, Link
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.cabling import Cabling, HostCable, Link
 from gitopsgen.model.spec.sources.base import CableOptions
 
 

@@ -1,13 +1,14 @@
 """Reports the cables that lost the vote."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.fabric import Fabric
 from gitopsgen.discovery.cables.tiers import STRAY_SHARE, Tiers, Unit
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
+from gitopsgen.model.cabling import HostCable, Link
 from gitopsgen.model.observation import Finding
 
 # A slip puts one cable on a switch and a swap two. These counts leave room for a few of either.
@@ -15,8 +16,24 @@ STRAYS_ON_ONE_SWITCH = 4
 STRAYS_OF_ONE_ADAPTER = 8
 
 
-def stray_cable_findings(fabric: Fabric, tiers: Tiers) -> list[Finding]:
-    return [*_host_cables(fabric, tiers), *_uplinks(fabric, tiers), *_lost_switches(fabric, tiers)]
+class Strays(NamedTuple):
+    """`cables` and `uplinks` have the message about each."""
+
+    findings: list[Finding]
+    cables: dict[HostCable, str]
+    uplinks: dict[Link, str]
+
+
+def find_strays(fabric: Fabric, tiers: Tiers) -> Strays:
+    cables, other_rails = _host_cables(fabric, tiers)
+    uplinks, messages = _uplinks(fabric, tiers)
+    findings = [
+        *(Finding("miscabled", message, (cable.host or "",)) for cable, message in cables.items()),
+        *other_rails,
+        *(Finding("uplink", message) for message in sorted(messages, key=natural)),
+        *_lost_switches(fabric, tiers),
+    ]
+    return Strays(findings, cables, dict(zip(uplinks, messages, strict=True)))
 
 
 def other_rail_cables(fabric: Fabric, tiers: Tiers) -> set[HostCable]:
@@ -46,10 +63,10 @@ def _stray_cables(fabric: Fabric, tiers: Tiers) -> set[HostCable]:
     return {cable for cable, home in away if strays(cable, home)}
 
 
-def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
+def _host_cables(fabric: Fabric, tiers: Tiers) -> tuple[dict[HostCable, str], list[Finding]]:
     stray = _stray_cables(fabric, tiers)
     if not stray:
-        return []
+        return {}, []
     systematic = _systematic(stray, tiers)
     miscabled = sorted(stray - systematic, key=lambda cable: (natural(cable.host or ""), cable))
     at_home = defaultdict[str | None, list[str]](list)
@@ -58,7 +75,7 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
         if cable.host in hosts and cable not in stray:
             at_home[cable.host].append(fabric.names[cable.switch])
 
-    findings = []
+    messages, findings = {}, []
     for cable in miscabled:
         others = at_home[cable.host]
         message = f"{cable.adapter or 'a cable'} is on {_port(fabric, cable.switch, cable.port)}; its other "
@@ -66,7 +83,7 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
         message += f" to {hostlist.brief(others)}"
         if cable.host in tiers.tied:
             message += ". That is a tie, so either side may be the wrong one"
-        findings.append(Finding("miscabled", message, (cable.host or "",)))
+        messages[cable] = message
     if systematic:
         adapters = {cable.adapter for cable in systematic} - {""}
         # The two ports of one adapter have one name, so excluding it would leave nothing.
@@ -81,7 +98,7 @@ def _host_cables(fabric: Fabric, tiers: Tiers) -> list[Finding]:
         if any(cable.host in tiers.tied for cable in systematic):
             message += ". The other network has as many cables, so if these are the compute leaves, exclude that one"
         findings.append(Finding("other-rail", message, tuple(sorted({cable.host or "" for cable in systematic}))))
-    return findings
+    return messages, findings
 
 
 def _systematic(stray: set[HostCable], tiers: Tiers) -> set[HostCable]:
@@ -98,8 +115,8 @@ def _systematic(stray: set[HostCable], tiers: Tiers) -> set[HostCable]:
     }
 
 
-def _uplinks(fabric: Fabric, tiers: Tiers) -> list[Finding]:
-    messages = []
+def _uplinks(fabric: Fabric, tiers: Tiers) -> tuple[list[Link], list[str]]:
+    links, messages = [], []
     owners = tiers.owners
     for link in fabric.links:
         one, other = owners.get(link.switch), owners.get(link.peer)
@@ -108,8 +125,9 @@ def _uplinks(fabric: Fabric, tiers: Tiers) -> list[Finding]:
         if abs(one.tier - other.tier) == 1:
             ends = [_port(fabric, link.switch, link.port), _port(fabric, link.peer, link.peer_port)]
             lower, upper = ends if one.tier < other.tier else reversed(ends)
+            links.append(link)
             messages.append(f"{lower} leads to {upper}; most uplinks of its group lead elsewhere")
-    return [Finding("uplink", message) for message in sorted(messages, key=natural)]
+    return links, messages
 
 
 def _lost_switches(fabric: Fabric, tiers: Tiers) -> list[Finding]:

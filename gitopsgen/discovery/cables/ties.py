@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from string import digits
 
-from gitopsgen.discovery.answers import HostCable
 from gitopsgen.discovery.cables.overlap import Bundle
 from gitopsgen.formats.names import natural
+from gitopsgen.model.cabling import HostCable
 
 # One miscabled host and one swap make three ties. In a large fabric slips add up, but not to every eighth host.
 MOST_SLIPS = 3
@@ -61,7 +61,7 @@ def _by_adapters(choices: Choices, cables: Iterable[HostCable], ties: int) -> Ch
         inside = [cable for cable in of_host[node] if cable.switch in switches[bundle]]
         if by_design:
             return _first_adapter(of_host[node]) in {cable.adapter for cable in inside}
-        return -sum(on_switch[switch][adapter] == 1 < len(on_switch[switch]) for _, adapter, switch, _ in inside)
+        return -sum(on_switch[switch][adapter] == 1 < len(on_switch[switch]) for _, adapter, switch, *_ in inside)
 
     return {
         node: _best({bundle: merit(node, bundle) for bundle in bundles}) if len(bundles) > 1 else bundles

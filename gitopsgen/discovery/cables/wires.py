@@ -6,8 +6,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from gitopsgen.discovery.answers import Cabling, HostCable, Link
 from gitopsgen.discovery.cables.descriptions import split_adapter, unnamed_findings
+from gitopsgen.model.cabling import Cabling, HostCable, Link
 from gitopsgen.model.observation import Finding
 
 # One management switch reaches this port of every switch, and would pass for a spine above them all.

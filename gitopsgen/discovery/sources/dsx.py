@@ -6,11 +6,12 @@ from urllib.parse import quote, quote_plus
 
 from pydantic import Field, field_validator
 
-from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, SeenPlace
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.clients.service import Page, ReplyModel, Rows, connect, parse, saved_pages, secret
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.trees import find_cycle
+from gitopsgen.model.cabling import Cabling, HostCable, Link
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.dsx import DsxSource
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link, SeenPlace
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.cables.wires import matches
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import InputError, suggestion
@@ -13,6 +13,7 @@ from gitopsgen.formats import hostlist, slurm_topology
 from gitopsgen.formats.names import NO_TOPOLOGY
 from gitopsgen.formats.slurm_topology import SlurmTopology
 from gitopsgen.formats.trees import MAX_TIERS, path_to_root
+from gitopsgen.model.cabling import Cabling, HostCable, Link
 from gitopsgen.model.observation import Finding, SeenBlocks
 from gitopsgen.model.spec.sources.slurm import SlurmSource
 

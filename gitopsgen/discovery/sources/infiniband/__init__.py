@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import combinations
 
-from gitopsgen.discovery.answers import Answer, Cabling, HostCable, Link
+from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables import descriptions
 from gitopsgen.discovery.context import Context, Reply
 from gitopsgen.discovery.sources.infiniband import ibnetdiscover
 from gitopsgen.discovery.sources.infiniband.ibnetdiscover import Switch
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import check_lines, counted
+from gitopsgen.model.cabling import Cabling, HostCable, Link, LinkStatus, infiniband_rate
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.infiniband import InfinibandSource
 
@@ -133,19 +135,24 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
 
     unnamed: dict[str, tuple[str, str]] = {}
     for key, switch in switches.items():
-        for number, peer, peer_port, guid, description in switch.rows():
+        for number, peer, peer_port, guid, description, rate in switch.rows():
             if peer[0] == "S":
                 if key < peer and peer in switches:
-                    cabling.links.append(_new(Link, (key, number, peer, peer_port)))
+                    cabling.links.append(_new(Link, (key, number, peer, peer_port, _status(rate))))
             elif peer[0] == "H" and not descriptions.is_aggregation_node(description):
                 host, adapter = descriptions.split_adapter(description)
                 if names and (mapped := _mapped(names, peer, guid)):
                     host, _, named = mapped.partition(" ")
                     adapter = named.strip() or adapter
-                cabling.cables.append(_new(HostCable, (host, adapter or peer, key, number)))
+                cabling.cables.append(_new(HostCable, (host, adapter or peer, key, number, _status(rate), peer_port)))
                 if host is None:
                     unnamed.setdefault(peer, (description, f"{peer} on {cabling.switches[key] or key} port {number}"))
     return cabling, list(unnamed.values())
+
+
+@lru_cache(maxsize=256)
+def _status(rate: str) -> LinkStatus:
+    return LinkStatus(infiniband_rate(rate))
 
 
 def _partly_seen_hosts(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:

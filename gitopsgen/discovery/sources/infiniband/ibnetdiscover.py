@@ -1,6 +1,7 @@
 """Reads what ibnetdiscover prints: records (plain, -g, -f) or the port list (-p)."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ class Port(NamedTuple):
     peer_port_guid: str
     peer_description: str
     """May be empty for a switch, whose own record has it."""
+    rate: str = ""
+    """Width and speed, as in 4xHDR."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,16 @@ class Switch:
     peer_ports: Sequence[str] = ()
     peer_port_guids: Sequence[str] = ()
     peer_descriptions: Sequence[str] = ()
+    rates: Sequence[str] = ()
 
     @classmethod
     def of(cls, description: str, system: str, ports: Iterable[Port]) -> "Switch":
         return cls(description, system, *zip(*ports, strict=True))
 
-    def rows(self) -> Iterator[tuple[str, str, str, str, str]]:
+    def rows(self) -> Iterator[tuple[str, str, str, str, str, str]]:
         """The fields of each port."""
-        return zip(self.numbers, self.peers, self.peer_ports, self.peer_port_guids, self.peer_descriptions, strict=True)
+        columns = self.numbers, self.peers, self.peer_ports, self.peer_port_guids, self.peer_descriptions, self.rates
+        return zip(*columns, strict=True)
 
     @property
     def ports(self) -> list[Port]:
@@ -63,12 +68,13 @@ _RECORD = re.compile(r'\n[ \t]*+(?:Switch|Ca|Rt|\?\?\?)[ \t]*+\d++[ \t]*+"([^"\n
 # A broken line matches too, with no peer. `(?:x|)` is quicker than `(?:x)?`.
 _PORT = re.compile(
     r'\n[ \t]*+\[(\d+)\](?:[^"\n]*+"([^"\n]++)"\[(\d+)\]'
-    r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))|)'
+    r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))'
+    r'(?:[^"\n]*?(\d++x[A-Z]DR\d*+)|)|)'
 )
-# The same line exactly as ibnetdiscover prints it, which takes half the time. It stops short of a switch's description.
+# The same line exactly as ibnetdiscover prints it, which takes half the time. It skips a switch's description.
 _UNTOUCHED_PORT = re.compile(
     r'\n\[([0-9]++)\]\t"([SHR]-[0-9a-f]{16})"(?=\[([0-9]++)\])'
-    r'(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
+    r'(?:(?<=S-.{16}").*"|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)") lid [0-9]++ ([0-9]++x[A-Z]DR[0-9]*+)'
 )
 _HEADER = "# Topology file: generated"
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
@@ -161,7 +167,7 @@ def _parse_records(text: str, name: str) -> Scan:
         ports, broken = _ports(text, record.end(), end)
         if broken is not None and not gaps:
             gaps.append(f"{name}:{_padded_line(text, broken)}: this line is cut or wrapped; the scan is incomplete")
-        numbers, peers, peer_ports, guids, descriptions = zip(*ports, strict=True) if ports else [()] * 5
+        numbers, peers, peer_ports, guids, descriptions, rates = zip(*ports, strict=True) if ports else [()] * 6
         before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
         switches[ids.setdefault(key, key)] = Switch(
             record[2].partition('"')[2].rpartition('"')[0],
@@ -171,6 +177,7 @@ def _parse_records(text: str, name: str) -> Scan:
             peer_ports,
             guids,
             descriptions,
+            tuple(map(sys.intern, rates)),
         )
 
     if lost := ids.keys() - recorded:
@@ -248,7 +255,8 @@ def _parse_port_list(text: str, name: str) -> Scan:
         if peer_kind:
             peer = f"{_LETTERS[peer_kind]}-{peer_guid.lower()}"
             if kind == "SW" and (node, number) not in ends:
-                ports[node].append(Port(number, peer, peer_number, peer_guid, peer_description))
+                rate = "".join(line[0][found.end(3) : found.start(4)].split()).rstrip("-")
+                ports[node].append(Port(number, peer, peer_number, peer_guid, peer_description, rate))
             ends[node, number] = ((peer, peer_number), line.start())
     for (peer, peer_number), offset in ends.values():
         if (peer, peer_number) not in ends:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gitopsgen.discovery.answers import Answer, Cabling, SeenPlace
+from gitopsgen.discovery.answers import Answer, SeenPlace
 from gitopsgen.discovery.cables.wires import End, Wires, cabling_of, without_default_names
 from gitopsgen.discovery.clients.fabric_api import has_field
 from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, parse, saved, secret
@@ -16,6 +16,7 @@ from gitopsgen.discovery.join import NodeIndex
 from gitopsgen.discovery.sources.netq import nmx
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
+from gitopsgen.model.cabling import Cabling
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.netq import NetqSource
 
