@@ -11,7 +11,7 @@ from gitopsgen.reconcile.run import Outcome
 from gitopsgen.settle import Forget
 from gitopsgen.validation import validate
 
-_NOTED = ("unchecked", "static-topology")
+_NOTED = ("unchecked", "static-topology", "untracked-nodes")
 """The findings that `validate` repeats: they are about the declaration, not about one run."""
 
 

@@ -33,6 +33,7 @@ class Inventory:
     """The node that each cloud instance is, by its id in lower case."""
     elastic: frozenset[str] = frozenset()
     existing: frozenset[str] | None = None
+    unsynced: Mapping[str, str] = field(default_factory=dict)
     kube_nodes: Mapping[str, Node] = field(default_factory=dict)
     """The selected Nodes, with their labels and versions."""
     partitions: Mapping[str, set[str]] | None = None

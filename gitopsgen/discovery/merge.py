@@ -41,6 +41,7 @@ def merge(answers: Sequence[JoinedAnswer], inventory: Inventory, approved: Topol
         listed,
         inventory.elastic,
         inventory.existing,
+        inventory.unsynced,
         findings=tuple(findings),
         dissolved=frozenset(group for joined in answers for group in joined.dissolved),
         fabrics=tuple(joined.fabric for joined in answers if joined.fabric),

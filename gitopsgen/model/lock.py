@@ -18,6 +18,9 @@ stored = with_config(ConfigDict(alias_generator=to_camel, extra="forbid"))
 ABSENT = "absent"
 """The question of which nodes are known to have no Kubernetes Node."""
 
+UID = "uid"
+"""The question of which uid each Node had when it was last seen without our labels."""
+
 
 @stored
 @dataclass(frozen=True, slots=True)

@@ -61,6 +61,8 @@ class Observation:
     """Those of them that match the elastic label selector."""
     existing: frozenset[str] | None = None
     """Every Kubernetes Node, selected or not; None if the inventory cannot tell."""
+    unsynced: Mapping[str, str] = field(default_factory=dict)
+    """The uid of each of them that our manifest has not been applied to."""
     facts: Facts = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     blocks: SeenBlocks | None = None

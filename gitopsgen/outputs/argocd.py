@@ -14,6 +14,7 @@ def applications(
     """`folders` says for each output and shard whether it has any object."""
     cluster = context.cluster
     components = list(context.stack.components.values()) if context.stack else []
+    namespaces = cluster.spec.outputs.namespaces
     for (output, shard), has_objects in folders.items():
         stem = f"{output.lower()}-{shard}"
         is_policy = output == node_labels.OUTPUT and shard == node_labels.POLICY_SHARD
@@ -22,9 +23,9 @@ def applications(
         wave = -1 if is_policy or output == "slinky" else 0
         served = [item.generation + 1 for item in components if output in item.serves]
         target = destination(options, cluster.name)
-        if components and output == "slinky" and (slinky := cluster.spec.outputs.slinky):
-            # The ConfigMap comes before the chart that would create its namespace.
-            target["namespace"] = slinky.namespace
+        if output in namespaces:
+            # Argo CD creates it, since the chart that would may come later.
+            target["namespace"] = namespaces[output]
         text = context.templates.document(
             "argocd/application.yaml.j2",
             name=f"{cluster.name}-{stem}",

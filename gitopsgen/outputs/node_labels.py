@@ -25,7 +25,6 @@ def node_manifests(patches: Iterable[NodePatch], context: RenderContext) -> Iter
         labels[patch.node] |= patch.labels
         annotations[patch.node] |= patch.annotations
     document = partial(context.templates.document, "nodeLabels/node.yaml.j2")
-    yield from (Manifest(OUTPUT, shard) for shard in range(topology.lock.shards))
     for node in context.present:
         text = document(node=node_object_name(node), labels=labels[node], annotations=annotations[node])
         yield Manifest(OUTPUT, topology.shard(node), file_stem(topology.places[node]), text)
@@ -35,17 +34,19 @@ def node_manifests(patches: Iterable[NodePatch], context: RenderContext) -> Iter
         if node_object_name(node) not in written:
             text = document(node=node_object_name(node), labels={}, annotations={})
             yield Manifest(OUTPUT, topology.lock.released[node], "released", text)
-    yield from _policy(context)
+    # Argo CD keeps an order only within one Application, so each shard has a copy of the policy, ahead of its Nodes.
+    for shard in (POLICY_SHARD, *range(topology.lock.shards)):
+        yield from _policy(shard, context)
 
 
-def _policy(context: RenderContext) -> Iterator[Manifest]:
+def _policy(shard: int | str, context: RenderContext) -> Iterator[Manifest]:
     outputs = context.cluster.spec.outputs
     namespace = outputs.argocd.namespace if outputs.argocd else "argocd"
     users = (outputs.node_labels and outputs.node_labels.argocd_users) or (
         f"system:serviceaccount:{namespace}:argocd-application-controller",
         "system:serviceaccount:kube-system:argocd-manager",
     )
-    name = f"gitopsgen-{context.cluster.name}-nodes"
+    name = f"gitopsgen-{context.cluster.name}-nodes" + ("" if shard == POLICY_SHARD else f"-{shard:03}")
     for template in ("nodeLabels/policy.yaml.j2", "nodeLabels/policy-binding.yaml.j2"):
         text = context.templates.document(template, name=name, users=list(users))
-        yield Manifest(OUTPUT, POLICY_SHARD, "policy", text)
+        yield Manifest(OUTPUT, shard, "policy", text)

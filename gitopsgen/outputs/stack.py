@@ -58,17 +58,16 @@ def _manifests(component: StackComponent, folder: str) -> Iterator[File]:
 
 def _namespace_problems(stack: Stack, context: RenderContext) -> Iterator[str]:
     """NFD and Slinky look only in their own namespace, and Argo CD would stay green."""
-    nfd, slinky = context.cluster.spec.outputs.nfd, context.cluster.spec.outputs.slinky
     components = stack.components.values()
-    pairs = (
-        ("nfd", nfd if nfd and nfd.mode == "features" else None, [item for item in components if "nfd" in item.serves]),
-        ("slinky", slinky, [item for item in components if item.values_from == VALUES_FILE]),
-    )
-    for output, options, readers in pairs:
-        if options and readers and all(item.namespace != options.namespace for item in readers):
+    readers_of = {
+        "nfd": [item for item in components if "nfd" in item.serves],
+        "slinky": [item for item in components if item.values_from == VALUES_FILE],
+    }
+    for output, namespace in context.cluster.spec.outputs.namespaces.items():
+        if (readers := readers_of[output]) and all(item.namespace != namespace for item in readers):
             yield (
                 f"{context.cluster.where('outputs', output, 'namespace')}: the output {output} is for the namespace "
-                f'"{options.namespace}", but the stack installs {readers[-1].name} in "{readers[-1].namespace}". Give '
+                f'"{namespace}", but the stack installs {readers[-1].name} in "{readers[-1].namespace}". Give '
                 f"outputs.{output}.namespace and stack.components.{readers[-1].name}.namespace the same value."
             )
 

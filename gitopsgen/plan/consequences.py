@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from gitopsgen.formats.markdown import code
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
+from gitopsgen.model.lock import UID
 from gitopsgen.model.topology import Topology
 from gitopsgen.plan.changes import Plan
 
@@ -112,12 +113,16 @@ def _argocd(plan: Plan) -> Iterator[str]:
             f"The topology labels will be removed from {counted(len(released), 'Node')}. Once a Node is deleted, drop "
             "its manifest with `reconcile --forget`."
         )
+    old, new = (topology.lock.values(UID) or {} for topology in (plan.before, plan.after))
+    known = {*plan.before.places, *plan.before.lock.released}
+    if unsynced := [node for node, uid in new.items() if node in known and uid != old.get(node)]:
+        yield f"The lock records a new Node for {_named(unsynced)}, so that Argo CD has a commit to sync it from."
 
 
 def _facts(plan: Plan) -> Iterator[str]:
     """Otherwise a change of the lock alone would go unexplained."""
     before, after = plan.before.lock.facts, plan.after.lock.facts
-    for question in sorted(before.keys() | after.keys()) if plan.before.lock.nodes else ():
+    for question in sorted((before.keys() | after.keys()) - {UID}) if plan.before.lock.nodes else ():
         old, new = (_answer(facts.get(question, ())) for facts in (before, after))
         if old != new and (question.startswith("stack/") or not plan.changes):
             parts = (f"{verb} {_named(items)}" for verb, items in (("gains", new - old), ("loses", old - new)) if items)

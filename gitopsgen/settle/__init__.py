@@ -9,7 +9,7 @@ from gitopsgen.model.lock import ABSENT, Lock, LockedNode
 from gitopsgen.model.observation import Observation
 from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.settle.domains import settle_domains
-from gitopsgen.settle.facts import settle_facts
+from gitopsgen.settle.facts import settle_facts, with_uids
 from gitopsgen.settle.groups import settle_groups
 from gitopsgen.settle.holds import Forget, settle_membership
 from gitopsgen.settle.overrides import apply_overrides, pinned_groups
@@ -46,6 +46,7 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
     placed, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
     lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, membership, forget))
     lock = _with_released(cluster, replace(placed, lock=lock), approved, observed, forget)
+    lock = with_uids(cluster, replace(placed, lock=lock), before, observed)
     lock = assign_shards(replace(placed, lock=lock), approved)
     layouts, slurm_findings = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
     topology = replace(placed, lock=replace(lock, slurm=layouts))

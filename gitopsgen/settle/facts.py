@@ -1,9 +1,12 @@
 """Keeps the answers to live questions. A node that is away keeps its answers, as it keeps its place."""
 
-from gitopsgen.formats.names import natural
+from dataclasses import replace
+
+from gitopsgen.formats.names import natural, node_object_name
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.lock import Facts, Lock
+from gitopsgen.model.lock import UID, Facts, Lock
 from gitopsgen.model.observation import Observation
+from gitopsgen.model.topology import Topology
 from gitopsgen.settle.holds import Forget, Membership
 
 
@@ -35,6 +38,20 @@ def settle_facts(
         ordered = {node: answers[node] for node in nodes if node in answers}
         facts[query.key] = ordered if query.kind in ("label", "podSelector") else tuple(ordered)
     return facts
+
+
+def with_uids(cluster: Cluster, topology: Topology, before: Lock, observed: Observation | None) -> Lock:
+    """The lock changes for a Node that was created again and still lacks its labels.
+
+    Argo CD gives up on a commit while one of its Nodes is away, and tries again only when there is a new commit.
+    """
+    lock = topology.lock
+    if not cluster.spec.outputs.writes_nodes:
+        return lock
+    known, unsynced = before.values(UID) or {}, observed.unsynced if observed else {}
+    nodes = (*topology.places, *lock.released)
+    uids = {node: uid for node in nodes if (uid := unsynced.get(node_object_name(node)) or known.get(node))}
+    return replace(lock, facts=lock.facts | {UID: uids}) if uids else lock
 
 
 def _as_map(answer: tuple[str, ...] | dict[str, str] | None) -> dict[str, str]:

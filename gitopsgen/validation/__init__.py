@@ -48,7 +48,17 @@ def validate(cluster: Cluster, files: Mapping[str, str]) -> list[Finding]:
     problems += slinky_problems(cluster, files)
     if problems := problems or list(objects.wiring_problems(cluster.spec.outputs.argocd is not None, files)):
         raise RenderError(*_without_repeats(problems), _NEXT)
-    return list(slinky_findings(cluster))
+    return [*slinky_findings(cluster), *_inventory_findings(cluster)]
+
+
+def _inventory_findings(cluster: Cluster) -> Iterator[Finding]:
+    outputs = cluster.spec.outputs
+    if outputs.writes_nodes and outputs.argocd and cluster.spec.inventory.source != "kubernetes":
+        yield Finding(
+            "untracked-nodes",
+            "this inventory does not show when a Node is deleted or created again, so Argo CD may leave Nodes without "
+            'their labels until the next commit; give the inventory "source: kubernetes"',
+        )
 
 
 def _without_repeats(problems: list[str]) -> Iterator[str]:

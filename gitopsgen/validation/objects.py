@@ -99,7 +99,7 @@ class ObjectChecker:
             self._charts.append((where, document["spec"]["sources"]))
         elif kind_name == "Application":
             self._synced_by[document["spec"]["source"]["path"]].append(where)
-        elif kind_name == "ValidatingAdmissionPolicy":
+        elif kind_name == "ValidatingAdmissionPolicy" and path.startswith(_POLICY_FOLDER):
             self._policies.add(metadata["name"])
         elif kind_name == "ValidatingAdmissionPolicyBinding":
             self._bound.add(document["spec"]["policyName"])

@@ -33,12 +33,40 @@ def test_cascading_is_opt_in_and_never_reaches_nodes_or_their_policy(fleet, opti
 def test_the_options_reach_the_application(fleet):
     server = {"server": "https://cluster.example.com"}
     options = {"targetRevision": "1.10", "project": "on", "namespace": "cd", "destination": server, "automated": False}
-    reconciled(fleet, {"nfd": {}, "argocd": ARGOCD | options})
+    reconciled(fleet, {"nfd": {"mode": "rules"}, "argocd": ARGOCD | options})
     [application] = fleet.objects("argocd")
     spec = application["spec"]
     assert (spec["source"]["targetRevision"], spec["project"], spec["destination"]) == ("1.10", "on", server)
     assert application["metadata"]["namespace"] == "cd"
     assert list(spec["syncPolicy"]) == ["syncOptions"]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "namespace"),
+    [
+        ({"nfd": {"namespace": "gpu-operator"}}, "gpu-operator"),
+        ({"nfd": {"mode": "rules"}}, None),
+        ({"slinky": {"topologyConfigmapName": "topology"}}, "slurm"),
+    ],
+)
+def test_an_application_creates_the_namespace_that_its_objects_need(fleet, outputs, namespace):
+    reconciled(fleet, outputs | {"argocd": ARGOCD})
+    [spec] = (application["spec"] for application in fleet.objects("argocd"))
+    assert spec["destination"].get("namespace") == namespace
+    assert ("CreateNamespace=true" in spec["syncPolicy"]["syncOptions"]) == bool(namespace)
+
+
+def test_every_shard_of_nodes_syncs_a_policy_of_its_own_first(fleet, monkeypatch):
+    monkeypatch.setattr(shards, "NODES_PER_SHARD", 2)
+    reconciled(fleet, {"nodeLabels": {}, "argocd": ARGOCD}, model(*RACKS))
+    for shard in ("000", "001"):
+        waves = {
+            (item["kind"], item["metadata"]["name"]): item["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"]
+            for item in fleet.objects(f"manifests/nodeLabels/{shard}")
+            if item["kind"] != "Node"
+        }
+        kinds = ("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")
+        assert waves == {(kind, f"gitopsgen-demo-nodes-{shard}"): "-1" for kind in kinds}
 
 
 def test_a_url_with_a_password_is_refused_and_not_shown(fleet):

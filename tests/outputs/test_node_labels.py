@@ -41,7 +41,7 @@ def test_an_excluded_node_loses_its_labels_and_gets_them_back(fleet):
 
 
 def users_expression(fleet):
-    [policy] = fleet.objects(kind="ValidatingAdmissionPolicy")
+    [policy] = fleet.objects("manifests/nodeLabels/policy", "ValidatingAdmissionPolicy")
     return {variable["name"]: variable["expression"] for variable in policy["spec"]["variables"]}["byArgoCD"]
 
 

@@ -100,7 +100,7 @@ def test_a_file_in_the_wrong_place_is_refused(good, path, moved_to, cause):
 
 def test_an_application_holds_two_thousand_objects_and_no_more(good):
     cluster, files = good
-    nodes = [files[NODE].replace('"n3"', f'"extra-{index}"') for index in range(1998)]
+    nodes = [files[NODE].replace('"n3"', f'"extra-{index}"') for index in range(1996)]
     validate(cluster, files | {"manifests/nodeLabels/000/extra.yaml": "".join(nodes[1:])})
     assert "2,001 objects" in problems(cluster, files | {"manifests/nodeLabels/000/extra.yaml": "".join(nodes)})
 

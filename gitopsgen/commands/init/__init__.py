@@ -56,8 +56,9 @@ class Scaffold:
         self.work.write(new)
 
         steps = [
+            _argocd_step(cluster, is_new_fleet=BOOTSTRAP in new),
             f"Run `gitopsgen plan --cluster {name}` to see the topology. When it is right, commit these files; "
-            "`gitopsgen reconcile` then commits the topology."
+            "`gitopsgen reconcile` then commits the topology.",
         ]
         if self._url is None:
             where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
@@ -151,6 +152,15 @@ def _stack_step(stack: StackProposal, paths: ClusterPaths) -> str:
         return f'"stack" is commented out in {paths.declaration}, because {stack.obstacles[0].rstrip(".")}.'
     criteria = ", ".join(stack.criteria.values())
     return f'The Nodes show {criteria}. Review "stack" in {paths.declaration}: Argo CD will install what it chooses.'
+
+
+def _argocd_step(cluster: Cluster, *, is_new_fleet: bool) -> str:
+    needs = f"Give Argo CD this repository, and the cluster: `argocd cluster add CONTEXT --name {cluster.name}`."
+    if cluster.spec.outputs.nfd and not cluster.spec.stack:
+        needs += " The cluster needs Node Feature Discovery, with its CRDs."
+    if is_new_fleet:
+        needs += f" Once the topology is pushed, run `kubectl apply --server-side -f {BOOTSTRAP}` where Argo CD runs."
+    return needs
 
 
 def _pin_step(pin: Pin | None) -> str:

@@ -31,6 +31,7 @@ class KubeObject(BaseModel):
 
 
 class Node(KubeObject):
+    uid: str | None = _at("metadata.uid")
     annotations: _Map = _at("metadata.annotations", {})
     provider_id: str | None = _at("spec.providerID")
     kubelet_version: str | None = _at("status.nodeInfo.kubeletVersion")
@@ -43,10 +44,15 @@ class Node(KubeObject):
         return self.annotations.get("kwok.x-k8s.io/node") == "fake"
 
     @property
+    def synced(self) -> bool:
+        """Our manifest has been applied to it."""
+        return "gitopsgen/partial" in self.annotations
+
+    @property
     def ghost(self) -> bool:
         """Made by applying our manifest after the machine left: the node controller never heard from a kubelet."""
         unheard = any(condition.get("reason") == "NodeStatusNeverUpdated" for condition in self.conditions)
-        return unheard and "gitopsgen/partial" in self.annotations and not self.kubelet_version
+        return unheard and self.synced and not self.kubelet_version
 
 
 class Pod(KubeObject):

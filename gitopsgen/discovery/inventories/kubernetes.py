@@ -9,6 +9,7 @@ from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.formats.names import natural
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.inventories import KubernetesInventory
+from gitopsgen.model.spec.outputs import Outputs
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _GKE_INSTANCE = "container.googleapis.com/instance_id"
@@ -24,8 +25,9 @@ def read(options: KubernetesInventory, context: Context) -> Inventory:
         instances=_instances(chosen.values()),
         elastic=frozenset(name for name, node in chosen.items() if pool and node.matches(pool)),
         existing=frozenset(node.name for node in existing),
+        unsynced={node.name: node.uid for node in existing if node.uid and not node.synced},
         kube_nodes=chosen,
-        findings=tuple(_findings(listed, list(chosen.values()), context.cluster.spec.outputs.writes_nodes)),
+        findings=tuple(_findings(listed, list(chosen.values()), context.cluster.spec.outputs)),
     )
 
 
@@ -62,14 +64,20 @@ def _instance_ids(node: Node) -> Iterator[str]:
     yield node.annotations.get(_GKE_INSTANCE, "")
 
 
-def _findings(listed: list[Node], chosen: list[Node], writes_nodes: bool) -> Iterator[Finding]:
+def _findings(listed: list[Node], chosen: list[Node], outputs: Outputs) -> Iterator[Finding]:
     if ghosts := tuple(node.name for node in listed if node.ghost):
         message = "a manifest made this Node and no kubelet ever ran it, so it counts as absent; delete it"
         yield Finding("ghost", message, ghosts)
     if 0 < len(simulated := tuple(node.name for node in chosen if node.simulated)) < len(chosen):
         message = 'simulated by KWOK, among real Nodes; to leave them out, set "excludeSimulated: true"'
         yield Finding("simulated", message, simulated)
-    if writes_nodes and (applied := tuple(node.name for node in chosen if _LAST_APPLIED in node.annotations)):
+    if outputs.writes_nodes and outputs.argocd and not all(node.uid for node in chosen):
+        message = (
+            "the saved Nodes lack metadata.uid, so one that is created again may stay without its labels until the "
+            "next commit; save all of `kubectl get nodes -o json`"
+        )
+        yield Finding("untracked-nodes", message)
+    if outputs.writes_nodes and (applied := tuple(node.name for node in chosen if _LAST_APPLIED in node.annotations)):
         message = (
             "once written by client-side `kubectl apply`, so a sync may erase the labels and taints that it set; "
             f"first run `kubectl annotate node NAME {_LAST_APPLIED}-`"

@@ -15,6 +15,9 @@ from gitopsgen.model.spec.inventories import KubernetesInventory
 POLL_SECONDS = 60
 _SHORTEST_PAUSE = 1
 
+_Members = dict[str, tuple[str | None, str | None]]
+"""Each Node's uid and provider id. The id arrives after the Node does, and without it a cloud cannot place the Node."""
+
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +32,7 @@ class NodeWatch:
         """Set once the first list has come, or has failed."""
         self._folder, self._changed, self._say = folder, changed, say
         self._stopped = threading.Event()
-        self._members: dict[str, str | None] | None = None
+        self._members: _Members | None = None
         self._version = ""
         self._trouble = ""
 
@@ -85,17 +88,16 @@ class NodeWatch:
         if was != now:
             self._set_members({name: value for name, value in members.items() if name != node.name} | now)
 
-    def _chosen(self, nodes: Iterable[Node]) -> dict[str, str | None]:
-        """With the provider id, which arrives after the Node does, and without which a cloud cannot place it."""
+    def _chosen(self, nodes: Iterable[Node]) -> _Members:
         return {
-            node.name: node.provider_id
+            node.name: (node.uid, node.provider_id)
             for node in nodes
             if node.matches(self.options.node_selector)
             and not node.ghost
             and not (self.options.exclude_simulated and node.simulated)
         }
 
-    def _set_members(self, members: dict[str, str | None]) -> None:
+    def _set_members(self, members: _Members) -> None:
         if members != self._members:
             self._members = members
             self._changed()

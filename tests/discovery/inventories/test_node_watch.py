@@ -52,6 +52,7 @@ class Followed:
         ("MODIFIED", node("n1", GPU, spec={"providerID": "aws:///a/i-1"}), True),
         ("MODIFIED", node("n1", GPU, status={"conditions": [{"type": "Ready", "status": "False"}]}), False),
         ("MODIFIED", node("n1", GPU | {"fabric.topograph.run/tier-0": "leaf"}), False),
+        ("ADDED", {"metadata": {"name": "n1", "labels": GPU, "uid": "another"}}, True),
         ("ADDED", node("cpu-1"), False),
         ("DELETED", node("cpu-1"), False),
         ("ADDED", node("n2", GPU, {"kwok.x-k8s.io/node": "fake"}), False),

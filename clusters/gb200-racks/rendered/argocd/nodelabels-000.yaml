@@ -28,3 +28,7 @@ spec:
       - ClientSideApplyMigration=false
       - Prune=false
       - Delete=false
+      - ApplyOutOfSyncOnly=true
+    retry:
+      limit: 2
+      backoff: {duration: "5s", factor: 1}

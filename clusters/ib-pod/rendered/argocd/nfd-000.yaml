@@ -18,6 +18,7 @@ spec:
     path: "clusters/ib-pod/rendered/manifests/nfd/000"
   destination:
     "name": "ib-pod"
+    "namespace": "node-feature-discovery"
   syncPolicy:
     automated:
       selfHeal: true
@@ -25,3 +26,4 @@ spec:
     syncOptions:
       - ServerSideApply=true
       - FailOnSharedResource=true
+      - CreateNamespace=true

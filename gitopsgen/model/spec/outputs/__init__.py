@@ -72,6 +72,12 @@ class Outputs(Options):
         return LabelOptions.model_validate(given)
 
     @property
+    def namespaces(self) -> dict[str, str]:
+        """Of the outputs that work in one. NFD's rules have none."""
+        options = {"nfd": self.nfd if self.nfd and self.nfd.mode == "features" else None, "slinky": self.slinky}
+        return {output: item.namespace for output, item in options.items() if item}
+
+    @property
     def writes_nodes(self) -> bool:
         """Whether manifests of real Nodes are rendered."""
         return self.node_labels is not None or (self.slinky is not None and self.slinky.dynamic)

@@ -6,6 +6,8 @@ metadata:
   name: "gitopsgen-gb200-racks-nodes"
   labels:
     app.kubernetes.io/managed-by: gitopsgen
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -35,6 +37,8 @@ metadata:
   name: "gitopsgen-gb200-racks-nodes"
   labels:
     app.kubernetes.io/managed-by: gitopsgen
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
 spec:
   policyName: "gitopsgen-gb200-racks-nodes"
   validationActions: [Deny]
