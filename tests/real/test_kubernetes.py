@@ -25,17 +25,11 @@ def cluster(kube):
 
     def empty():
         kube.wipe()
-        kube.wait(lambda: not refuses(kube), "the last policy to lapse")
+        kube.wait(lambda: not kube.guards_nodes(), "the last policy to lapse")
 
     empty()
     yield kube
     empty()
-
-
-def refuses(kube):
-    """The API server takes a moment to notice that a policy came or went."""
-    ghost = {"metadata": {"name": "probe", "annotations": {"gitopsgen/partial": "true"}}}
-    return kube.api.post("/api/v1/nodes", json=ghost, params={"dryRun": "All"}).is_error
 
 
 def sync(kube, fleet, folder="manifests/nodeLabels/000", **options):
@@ -113,7 +107,7 @@ def guarded(cluster, fleet):
     register(cluster, "n1", "n2")
     reconciled(fleet, NODES | {"kwok": {}}, DEEP)
     sync(cluster, fleet, "manifests/nodeLabels/policy")
-    cluster.wait(lambda: refuses(cluster), "the policy to take effect")
+    cluster.wait(cluster.guards_nodes, "the policy to take effect")
     return cluster
 
 

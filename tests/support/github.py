@@ -127,18 +127,24 @@ class GitHub(Loopback):
         given = request.headers.get_all("Authorization") or []
         if given != [f"Basic {BASIC}"]:
             return (400, b'Duplicate header: "Authorization"', {}) if given[1:] else (401, b"", {})
-        environment = os.environ | {
-            "GIT_PROJECT_ROOT": str(self.folder),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "REMOTE_USER": "bot",
-            "REQUEST_METHOD": request.command,
-            "PATH_INFO": request.route,
-            "QUERY_STRING": urlencode(request.query),
-            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
-        }
-        done = subprocess.run(["git", "http-backend"], input=request.content, env=environment, capture_output=True)
-        head, _, body = done.stdout.partition(b"\r\n\r\n")
-        return 200, body, dict(line.split(": ", 1) for line in head.decode().splitlines())
+        return serve_git(self.folder, request)
+
+
+def serve_git(folder, request):
+    """Git's own answer over smart HTTP, for the repositories in `folder`."""
+    environment = os.environ | {
+        "GIT_PROJECT_ROOT": str(folder),
+        "GIT_HTTP_EXPORT_ALL": "1",
+        "REMOTE_USER": "bot",
+        "REQUEST_METHOD": request.command,
+        "PATH_INFO": request.route,
+        "QUERY_STRING": urlencode(request.query),
+        "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+        "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
+    }
+    done = subprocess.run(["git", "http-backend"], input=request.content, env=environment, capture_output=True)
+    head, _, body = done.stdout.partition(b"\r\n\r\n")
+    return 200, body, dict(line.split(": ", 1) for line in head.decode().splitlines())
 
 
 def _invalid(message):

@@ -35,16 +35,19 @@ class Refused(AssertionError):
 class Kube:
     """`kubeconfig` is an administrator's. `server`, `token` and `ca` are its parts, and `api` is a client with them."""
 
+    def __init__(self, namespaces=NAMESPACES):
+        self._namespaces = namespaces
+
     def __enter__(self):
-        missing = [program for program in _PROGRAMS if not shutil.which(program)]
-        assert not missing, f"{', '.join(missing)} must be on PATH; `make test-real` installs them"
+        require(*_PROGRAMS)
         with ExitStack() as self._stack:
             self.folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="kube-")))
             self._processes = {}
             self._start_api_server()
-            self._start("kube-scheduler", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0")
+            self.start("kube-scheduler", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0")
             self.kubectl("create", "--filename", shared("crds"))
-            self.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in NAMESPACES])
+            for name in self._namespaces:
+                self.api.post("/api/v1/namespaces", json={"metadata": {"name": name}}).raise_for_status()
             self.wait(self._crds_are_served, "the CRDs to be served")
             self._stack = self._stack.pop_all()
         return self
@@ -97,25 +100,39 @@ class Kube:
             self.api.delete(path, params={"gracePeriodSeconds": 0}).raise_for_status()
         self.wait(lambda: self.api.delete("/api/v1/nodes").is_success, "the Nodes to go")
 
-    def wait(self, condition, what, seconds=120):
+    def guards_nodes(self):
+        """Whether a policy of ours is in force. The API server takes a moment to notice that one came or went."""
+        ghost = {"metadata": {"name": "probe", "annotations": {"gitopsgen/partial": "true"}}}
+        return self.api.post("/api/v1/nodes", json=ghost, params={"dryRun": "All"}).is_error
+
+    def wait(self, condition, what, seconds=120, pause=0.1):
         """The condition's first true value."""
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             for program, process in self._processes.items():
                 assert process.poll() is None, f"{program} ended:\n{(self.folder / program).read_text()[-3000:]}"
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
-            time.sleep(0.1)
+            time.sleep(pause)
         return value
+
+    def start(self, program, *arguments, **options):
+        """A process that ends with the control plane. Its log is the file `program` in `folder`."""
+        with (self.folder / program).open("w") as log:
+            process = subprocess.Popen([program, *arguments], cwd=self.folder, stdout=log, stderr=log, **options)
+        self._processes[program] = process
+        # The data is thrown away, so a graceful stop would only cost seconds.
+        self._stack.callback(process.wait)
+        self._stack.callback(process.kill)
 
     def _start_api_server(self):
         folder = self.folder
-        client, peer, port = _free_ports(3)
+        client, peer, port = free_ports(3)
         client, peer = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
         self.server, self.token = f"https://127.0.0.1:{port}", secrets.token_hex(16)
         self.ca, self.kubeconfig = folder / "certs/apiserver.crt", folder / "kubeconfig"
         (folder / "tokens.csv").write_text(f"{self.token},admin,admin,system:masters\n")
         subprocess.run(["openssl", "genrsa", "-out", folder / "sa.key", "2048"], check=True, capture_output=True)
-        self._start(
+        self.start(
             "etcd",
             "--data-dir=data",
             f"--listen-client-urls={client}",
@@ -124,7 +141,7 @@ class Kube:
             f"--initial-advertise-peer-urls={peer}",
             f"--initial-cluster=default={peer}",
         )
-        self._start(
+        self.start(
             "kube-apiserver",
             f"--etcd-servers={client}",
             "--bind-address=127.0.0.1",
@@ -162,14 +179,6 @@ class Kube:
         self._stack.enter_context(self.api)
         self.wait(self._is_ready, "the API server")
 
-    def _start(self, program, *arguments):
-        with (self.folder / program).open("w") as log:
-            process = subprocess.Popen([program, *arguments], cwd=self.folder, stdout=log, stderr=log)
-        self._processes[program] = process
-        # The data is thrown away, so a graceful stop would only cost seconds.
-        self._stack.callback(process.wait)
-        self._stack.callback(process.kill)
-
     def _is_ready(self):
         try:
             return self.api.get("/readyz").is_success
@@ -184,6 +193,11 @@ class Kube:
         )
 
 
-def _free_ports(count):
+def require(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    assert not missing, f"{', '.join(missing)} must be on PATH; `make test-real` installs them"
+
+
+def free_ports(count):
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

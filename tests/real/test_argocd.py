@@ -1,0 +1,303 @@
+"""From a commit to the cluster, through a real Argo CD. No controller of NFD, Slinky or a scheduler runs."""
+
+import json
+import re
+import shutil
+import socket
+
+import pytest
+
+from gitopsgen.formats.yaml import handwritten
+from tests.support.argocd import argocd
+from tests.support.racks import TIER, by_name, model, rack
+from tests.support.shared import PROJECT
+from tests.support.small_cluster import commit_all
+
+pytestmark = pytest.mark.real
+
+BOOTSTRAP = "gitopsgen-fleet"
+NODES_APPLICATION = "demo-nodelabels-000"
+LEAF = TIER.format(0)
+NODES = [f"n{number}" for number in range(1, 7)]
+RACKS = model(rack("a", "n[1-3]"), rack("b", "n[4-6]"), spine=["a", "b"])
+N3_MOVED = model(rack("a", "n[1-2]"), rack("b", "n[3-6]"), spine=["a", "b"])
+DEEPER = model(rack("a", "n[1-2]"), rack("b", "n[3-6]"), spine=["a", "b"], core=["spine"])
+LISTED = {"nodes": ["n[1-6]"]}
+
+
+@pytest.fixture(scope="module")
+def running():
+    with argocd() as argo:
+        yield argo
+
+
+@pytest.fixture
+def site(running, fleet):
+    yield Site(running, fleet)
+    running.wipe()
+
+
+class Site:
+    """A fleet as `init` leaves it, six Nodes, and the steps that an operator takes."""
+
+    def __init__(self, argo, fleet):
+        self.argo, self.kube, self.fleet = argo, argo.kube, fleet
+        self.url = argo.host(fleet)
+        self.advice = fleet.run("init", "demo", "--source", "model", "--repo-url", self.url).stderr
+        self.live = {"source": "kubernetes", "kubeconfig": str(self.kube.kubeconfig)}
+        self.uids = {}
+        for node in NODES:
+            self.add_node(node)
+
+    def declare(self, outputs, racks=RACKS, cluster="demo", **spec):
+        self.fleet.put("model.yaml", racks, cluster)
+        outputs = {"argocd": {"repoURL": self.url}} | outputs
+        self.fleet.declare(cluster, discovery=[{"source": "model", "file": "model.yaml"}], outputs=outputs, **spec)
+
+    def merge(self):
+        """Commits the edits, reconciles and pushes. Returns what `reconcile` printed."""
+        if self.fleet.git("status", "--porcelain"):
+            commit_all(self.fleet)
+        printed = self.fleet.run("reconcile", "--allow-large-change").output
+        self.fleet.git("push", "--quiet", "origin", "main")
+        return printed
+
+    def bootstrap(self):
+        self.merge()
+        self.kube.kubectl("apply", "--server-side", "-f", self.fleet.root / "bootstrap.yaml")
+
+    def start(self):
+        self.argo.register("demo")
+        self.bootstrap()
+        self.wait_until_synced()
+
+    def wait_until_synced(self, cluster="demo"):
+        """Also checks that every object in Git is in the cluster, with all that Git says of it."""
+        names = [BOOTSTRAP, *by_name(self.fleet.objects("argocd", cluster=cluster))]
+        self.argo.wait_until_synced(names, self.fleet.git("rev-parse", "HEAD"))
+        wanted = self.fleet.objects(cluster=cluster)
+        found = json.loads(self.kube.kubectl("get", "-o=json", "-f=-", stdin="\n".join(map(json.dumps, wanted))))
+        for in_git, live in zip(wanted, found["items"], strict=True):
+            assert with_keys_of(in_git, live) == in_git
+
+    def operation(self):
+        """The last sync of the Nodes."""
+        return self.argo.status(NODES_APPLICATION).get("operationState", {})
+
+    def wait_until_given_up(self):
+        """On the Nodes of this commit."""
+
+        def failed():
+            operation = self.operation()
+            return operation.get("phase") == "Failed" and operation["syncResult"]["revision"] == head and operation
+
+        head = self.fleet.git("rev-parse", "HEAD")
+        assert "only labels a Node that exists" in self.argo.wait(failed, "the sync to fail for good")["message"]
+
+    def add_node(self, node):
+        self.uids[node] = self.kube.add_node(node, {"team": "ml"})["metadata"]["uid"]
+
+    def delete_node(self, node):
+        self.kube.kubectl("delete", "node", node)
+        del self.uids[node]
+
+    def labels(self, node):
+        return self.kube.api.get(f"/api/v1/nodes/{node}").raise_for_status().json()["metadata"]["labels"]
+
+    def wait_for_leaf(self, node, leaf, seconds=120):
+        self.argo.wait(lambda: self.labels(node).get(LEAF) == leaf, f"{node} to be labelled {leaf}", seconds)
+
+    def names(self, resource, namespace="default"):
+        return set(by_name(self.kube.get(resource, namespace=namespace)))
+
+    def assert_only_we_made_or_deleted_nodes(self):
+        nodes = [node["metadata"] for node in self.kube.get("nodes")]
+        assert {node["name"]: node["uid"] for node in nodes if "deletionTimestamp" not in node} == self.uids
+
+
+def with_keys_of(wanted, live):
+    """`live`, without what the API server and others added."""
+    if isinstance(wanted, dict) and isinstance(live, dict):
+        return {key: with_keys_of(value, live.get(key)) for key, value in wanted.items()}
+    if isinstance(wanted, list) and isinstance(live, list) and len(wanted) == len(live):
+        return list(map(with_keys_of, wanted, live))
+    return live
+
+
+def documented_settings():
+    """What docs/argocd.md says to put in argocd-cm."""
+    [text] = re.findall(r"```yaml\n(data:.*?)```", (PROJECT / "docs/argocd.md").read_text(), re.DOTALL)
+    return handwritten.load(text, "docs/argocd.md").value["data"]
+
+
+def test_what_init_writes_syncs_once_its_advice_is_followed(site):
+    assert site.kube.get("namespace", "node-feature-discovery") is None
+    for needed in ("argocd cluster add CONTEXT --name demo", "its CRDs", "apply --server-side -f bootstrap.yaml"):
+        assert needed in site.advice
+    site.start()
+    assert site.names("nodefeatures", "node-feature-discovery") == {f"gitopsgen-gpu-0{n}" for n in range(1, 9)}
+    site.assert_only_we_made_or_deleted_nodes()
+
+
+def test_objects_follow_a_move_a_removal_a_hand_edit_and_a_new_tier(site):
+    slinky = {"topologyConfigmapName": "topology", "namespace": "slurm"}
+    outputs = {"nfd": {"namespace": "nfd"}, "kueue": {}, "kai": {}, "volcano": {}, "slinky": slinky}
+
+    def labels(node):
+        return site.kube.get("nodefeature", f"gitopsgen-{node}", "nfd")["spec"]["labels"]
+
+    site.declare(outputs, inventory=LISTED)
+    site.start()
+    assert labels("n3") == {LEAF: "a", TIER.format(1): "spine"}
+    assert site.names("hypernodes") == {"a", "b", "spine"}
+
+    edit = json.dumps({"spec": {"labels": {LEAF: "by-hand"}}})
+    site.kube.kubectl("patch", "nodefeature", "gitopsgen-n1", "-n", "nfd", "--type=merge", "-p", edit)
+    site.argo.wait(lambda: labels("n1")[LEAF] == "a", "the hand edit to be put back")
+
+    site.declare(outputs, DEEPER, inventory={"nodes": ["n[3-6]"]})
+    site.merge()
+    site.wait_until_synced()
+    assert labels("n3") == {LEAF: "b", TIER.format(1): "spine", TIER.format(2): "core"}
+    assert site.names("nodefeatures", "nfd") == {f"gitopsgen-{node}" for node in NODES[2:]}
+    assert site.names("hypernodes") == {"b", "spine", "core"}
+    assert "Nodes=n[3-6]" in site.kube.get("configmap", "topology", "slurm")["data"]["topology.conf"]
+    for resource in ("topologies.kueue.x-k8s.io", "topologies.kai.scheduler"):
+        # The old one stays, for the workloads that name it.
+        assert sorted(len(item["spec"]["levels"]) for item in site.kube.get(resource)) == [3, 4]
+
+
+def test_rules_follow_a_move_and_a_removal(site):
+    def members():
+        rules = [rule for item in site.kube.get("nodefeaturerules") for rule in item["spec"]["rules"]]
+        return {
+            rule["labels"][LEAF]: rule["matchFeatures"][0]["matchExpressions"]["nodename"]["value"] for rule in rules
+        }
+
+    site.declare({"nfd": {"mode": "rules"}}, inventory=LISTED)
+    site.start()
+    assert members() == {"a": NODES[:3], "b": NODES[3:]}
+    site.declare({"nfd": {"mode": "rules"}}, N3_MOVED, inventory={"nodes": ["n[3-6]"]})
+    site.merge()
+    site.wait_until_synced()
+    assert members() == {"b": NODES[2:]}
+
+
+def test_nodes_follow_a_move_a_removal_a_hand_edit_and_a_new_tier(site):
+    outputs = {"nodeLabels": {}, "slinky": {"useDynamicNodes": True}}
+    site.declare(outputs, inventory=LISTED)
+    site.start()
+    assert site.labels("n3") == {"team": "ml", LEAF: "a", TIER.format(1): "spine"}
+
+    site.kube.kubectl("label", "node", "n1", "--overwrite", f"{LEAF}=by-hand")
+    site.wait_for_leaf("n1", "a")
+
+    # With nothing else in the commit, Argo CD must see a difference in labels that are only missing from Git.
+    site.declare(outputs, inventory={"nodes": ["n[2-6]"]})
+    site.merge()
+    site.wait_until_synced()
+    assert site.labels("n1") == {"team": "ml"}
+
+    site.declare(outputs, DEEPER, inventory={"nodes": ["n[2-6]"]})
+    site.fleet.run("reconcile", "--allow-large-change", "--forget", "n1")
+    site.merge()
+    site.wait_until_synced()
+    assert site.labels("n3") == {"team": "ml", LEAF: "b", TIER.format(1): "spine", TIER.format(2): "core"}
+    assert site.kube.get("node", "n3")["metadata"]["annotations"]["topology.slinky.slurm.net/spec"].endswith(":spine:b")
+    site.assert_only_we_made_or_deleted_nodes()
+
+
+def test_a_deleted_node_is_not_made_again_and_delays_a_move_by_under_a_minute(site):
+    site.declare({"nodeLabels": {}}, inventory=LISTED)
+    site.start()
+    site.delete_node("n6")
+    site.argo.wait(lambda: site.operation().get("retryCount"), "a refused sync")
+
+    site.declare({"nodeLabels": {}}, N3_MOVED, inventory=LISTED)
+    site.merge()
+    site.wait_for_leaf("n3", "b", seconds=60)
+    site.assert_only_we_made_or_deleted_nodes()
+
+
+def test_a_node_that_is_created_again_is_labelled_by_the_next_reconcile(site):
+    site.declare({"nodeLabels": {}}, inventory=site.live)
+    site.start()
+
+    # It leaves and returns between two runs, after Argo CD has given up.
+    site.delete_node("n6")
+    site.wait_until_given_up()
+    site.add_node("n6")
+    assert "n6" in site.merge()
+    site.wait_for_leaf("n6", "b")
+    site.wait_until_synced()
+    assert "no change" in site.merge()
+
+    # A run sees that it is away, which also lets self-heal work again.
+    site.delete_node("n6")
+    site.merge()
+    site.wait_until_synced()
+    site.kube.kubectl("label", "node", "n1", "--overwrite", f"{LEAF}=by-hand")
+    site.wait_for_leaf("n1", "a")
+    site.add_node("n6")
+    site.merge()
+    site.wait_for_leaf("n6", "b")
+    site.assert_only_we_made_or_deleted_nodes()
+
+
+def test_the_first_sync_makes_no_node_even_if_it_comes_before_the_policys_application(site):
+    site.delete_node("n6")
+    site.declare({"nodeLabels": {}}, inventory=LISTED)
+    site.argo.register("demo")
+    site.merge()
+    site.kube.apply([by_name(site.fleet.objects("argocd"))[NODES_APPLICATION]])
+    site.wait_for_leaf("n5", "b")
+    site.argo.wait(lambda: site.operation().get("finishedAt"), "the first sync")
+    site.assert_only_we_made_or_deleted_nodes()
+
+
+def test_removing_an_output_a_cluster_or_the_bootstrap_application_deletes_no_node(site):
+    def declare(cluster, nodes, **outputs):
+        options = {"repoURL": site.url, "destination": {"name": "demo"}, "cascade": True}
+        site.declare(
+            outputs | {"argocd": options}, model(rack(cluster, nodes), **{f"{cluster}-spine": [cluster]}), cluster
+        )
+
+    declare("demo", "n[1-2]", nodeLabels={})
+    declare("east", "n[3-4]", nodeLabels={}, volcano={})
+    declare("west", "n[5-6]", nodeLabels={}, volcano={})
+    site.start()
+    site.wait_until_synced("east")
+    site.wait_until_synced("west")
+    labels = {node: site.labels(node) for node in NODES}
+    declare("east", "n[3-4]", slurm={})
+    shutil.rmtree(site.fleet.root / "clusters/west")
+    site.merge()
+    left = {BOOTSTRAP, NODES_APPLICATION, "demo-nodelabels-policy"}
+    site.argo.wait(lambda: site.argo.applications().keys() == left, "the Applications to go")
+    assert site.names("hypernodes") == set()
+
+    # As `argocd app delete` and the web page do it. kubectl alone would not cascade at all.
+    cascade = json.dumps({"metadata": {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}})
+    for name in (BOOTSTRAP, NODES_APPLICATION):
+        site.kube.kubectl("patch", "application", name, "-n", "argocd", "--type=merge", "-p", cascade)
+    site.kube.kubectl("delete", "application", BOOTSTRAP, "-n", "argocd", "--wait=false")
+    site.argo.wait(lambda: not site.argo.applications(), "every Application to go")
+    site.assert_only_we_made_or_deleted_nodes()
+    assert {node: site.labels(node) for node in NODES} == labels
+    assert site.kube.guards_nodes()
+
+
+@pytest.mark.parametrize("waits_between_waves", [False, True], ids=["default", "health-check"])
+def test_clusters_that_cannot_be_reached_do_not_hold_up_the_others(site, waits_between_waves):
+    site.argo.configure(documented_settings() if waits_between_waves else {})
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        site.argo.register("silent", f"https://127.0.0.1:{silent.getsockname()[1]}")
+        for cluster in ("demo", "silent", "unregistered"):
+            site.declare({"nodeLabels": {}}, cluster=cluster)
+        site.start()
+        site.declare({"nodeLabels": {}, "volcano": {}}, N3_MOVED)
+        site.merge()
+        site.wait_until_synced()
+        assert site.labels("n3")[LEAF] == "b"
+        for cluster in ("silent", "unregistered"):
+            assert site.argo.status(f"{cluster}-nodelabels-policy").get("sync", {}).get("status") != "Synced"
