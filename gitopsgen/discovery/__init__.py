@@ -12,6 +12,7 @@ from gitopsgen.discovery.facts import with_facts
 from gitopsgen.discovery.inventories import read_inventory
 from gitopsgen.discovery.join import NodeIndex, join
 from gitopsgen.discovery.merge import merge
+from gitopsgen.discovery.scan_dates import saved_dates
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import counted
 from gitopsgen.logs import stage
@@ -79,6 +80,8 @@ def _ask(options: SourceOptions, context: Context, where: str) -> Answer:
         if options.file:
             raise  # It names the file already.
         raise DiscoveryError(f"{where}: {error.problems[0]}", *error.problems[1:]) from None
+    if answer.cabling and not answer.cabling.hand_written:
+        answer.cabling.scanned |= saved_dates(options.scan_files, context)
     if isinstance(options, ServiceOptions) and not options.file and options.why_not_private:
         message = f"{where} {options.why_not_private}, so its credentials and answer are open to anyone on the way"
         answer.findings.append(Finding("insecure", f'{message}. Use https, with "caBundle" for a private CA'))

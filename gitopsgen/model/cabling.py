@@ -30,6 +30,10 @@ def infiniband_rate(text: str) -> Rate | None:
     return Rate(lanes * LANE_GBPS[found[2]], f"{lanes}x{found[2]}", lanes)
 
 
+def ethernet_rate(gbps: float) -> Rate | None:
+    return Rate(gbps, f"{gbps:g}G") if gbps > 0 else None
+
+
 class LinkStatus(NamedTuple):
     """Whatever a source does not say is left empty."""
 
@@ -81,7 +85,11 @@ class Cabling:
     """A site's own file says this, not a scan. There, a switch that lists nodes lets them share a job."""
     down_ports: list[DownPort] = field(default_factory=list)
     scanned: dict[str, datetime] = field(default_factory=dict)
-    """When each scan says that it was made, with a time zone, by the name that messages give the scan."""
+    """When each saved scan was made, with a time zone, by the name that messages give the scan."""
+    intended: bool = False
+    """This is a record of how the fabric should be cabled. A dead or misplaced cable does not show in it."""
+    cannot_judge: str = ""
+    """What health cannot judge from this answer, and why."""
 
 
 class SwitchPlace(NamedTuple):

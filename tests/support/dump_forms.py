@@ -1,4 +1,4 @@
-"""A generated dump in ibnetdiscover's other forms. tests/real checks the same forms against the real program."""
+"""A generated fabric in the other forms of ibnetdiscover and iblinkinfo. tests/real checks the real programs."""
 
 import re
 
@@ -28,3 +28,28 @@ def port_list(fabric, devices=None):
             names = f"( '{device.description}' - '{peer.description}' )"
             lines.append(f"{end(device, port)} 4x HDR - {end(peer, there)} {names}")
     return "\n".join(lines) + "\n"
+
+
+def link_info(fabric, *, lines=False, lids=True):
+    """As iblinkinfo prints it, or with `lines` as `iblinkinfo -l` does. Each switch's next port is down."""
+    devices = [device for device in fabric.devices.values() if device.ports]
+    lid = {device: number * lids for number, device in enumerate(devices, 1)}
+
+    def guid(device, port):
+        return f"0x{device.guid + (0 if device.kind == 'S' else port):016x} "
+
+    text = []
+    for device in devices:
+        is_switch = device.kind == "S"
+        heading = {"S": f"Switch: {guid(device, 0)}", "H": "CA: ", "R": "Router: "}[device.kind]
+        text += [] if lines else [f"{heading}{device.description}:"]
+        for port in range(1, max(device.ports) + 1 + is_switch):
+            near = f'{guid(device, port)}"{device.description:>30}" ' if lines else " " * 6
+            near += "" if lines or is_switch else guid(device, port)
+            link = '(                Down/ Polling)==>             [  ] "" ( )'
+            if port in device.ports:
+                peer, there = device.ports[port]
+                far = f'{guid(peer, there) if lines else ""}{lid[peer]:6} {there:4}[  ] "{peer.description}" ( )'
+                link = f"( 4X        53.125 Gbps Active/  LinkUp)==>  {far}"
+            text.append(f"{near}{lid[device]:6} {port:4}[  ] =={link}")
+    return "\n".join(text) + "\n"

@@ -6,7 +6,10 @@ import subprocess
 from click.testing import CliRunner
 
 from gitopsgen.cli import main
+from gitopsgen.declaration import parse_cluster
+from gitopsgen.discovery import discover
 from gitopsgen.formats.yaml.strict import load_all
+from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import parse_lock
 from gitopsgen.model.topology import Topology
 
@@ -53,6 +56,11 @@ class Fleet:
     def report(self, *arguments, status=0):
         """The first cluster's entry in a command's JSON."""
         return json.loads(self.run(*arguments, "--format", "json", status=status).stdout)["clusters"][0]
+
+    def cabling(self, cluster="demo"):
+        """What the first source with cables says."""
+        declared = parse_cluster((self.root / "clusters" / cluster / "cluster.yaml").read_text(), cluster)
+        return discover(declared, self.root, Topology.from_lock(Lock())).fabrics[0].cabling
 
     def topology(self, cluster="demo"):
         path = f"clusters/{cluster}/topology.lock.yaml"

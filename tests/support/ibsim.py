@@ -1,4 +1,4 @@
-"""The real ibnetdiscover over a simulated fabric, in network and process namespaces that end with it."""
+"""The real ibnetdiscover or iblinkinfo over a simulated fabric, in network and process namespaces that end with it."""
 
 import os
 import shutil
@@ -12,17 +12,17 @@ shift 2
 ibsim -s -n fabric.net >ibsim.log 2>&1 &
 until grep -q sim:ctl /proc/net/unix; do kill -0 $!; sleep 0.05; done
 ibsim-run opensm -o -f opensm.log >opensm.out 2>&1
-ibsim-run ibnetdiscover "$@"
+ibsim-run "$@"
 """
 
 
-def scan_command(fabric, folder, *flags):
+def scan_command(fabric, folder, *flags, program="ibnetdiscover"):
     """The arguments of a command that starts the simulator and a subnet manager, then scans."""
-    for program in ("unshare", "ibsim", "ibsim-run", "opensm", "ibnetdiscover"):
-        assert shutil.which(program, path=_PATH), f"{program} is missing; see docs/testing.md"
+    for needed in ("unshare", "ibsim", "ibsim-run", "opensm", program):
+        assert shutil.which(needed, path=_PATH), f"{needed} is missing; see docs/testing.md"
     folder.mkdir(exist_ok=True)
     records = fabric.dump().split("\n\n")[1:]
     # The simulator scans from the first node of its file, and users scan from a host.
     (folder / "fabric.net").write_text("\n\n".join(sorted(records, key=lambda record: "caguid" not in record)) + "\n")
     isolated = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
-    return [*isolated, "sh", "-c", _SCRIPT, "scan", _PATH, str(folder), *flags]
+    return [*isolated, "sh", "-c", _SCRIPT, "scan", _PATH, str(folder), program, *flags]

@@ -1,13 +1,13 @@
 """Wires between devices, listed from either end or both, become a Cabling."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from gitopsgen.discovery.cables.descriptions import split_adapter, unnamed_findings
-from gitopsgen.model.cabling import Cabling, HostCable, Link
+from gitopsgen.model.cabling import Cabling, HostCable, Link, LinkStatus
 from gitopsgen.model.observation import Finding
 
 # One management switch reaches this port of every switch, and would pass for a spine above them all.
@@ -26,17 +26,20 @@ class End(NamedTuple):
 Wires = list[tuple[End, End]]
 
 
-def cabling_of(wires: Wires) -> Cabling:
+def cabling_of(wires: Wires, statuses: Mapping[End, LinkStatus] = {}) -> Cabling:
+    """A wire has the status of its slower end."""
     cabling = Cabling()
     for one, other in sorted({(min(wire), max(wire)) for wire in wires}):
         switches = [end for end in (one, other) if end.is_switch]
         if not switches or one.device == other.device or any(_MANAGEMENT_PORT.fullmatch(end.port) for end in switches):
             continue
         cabling.switches.update((end.device, end.name) for end in switches)
+        known = [statuses[end] for end in (other, one) if end in statuses]
+        status = min(known, key=lambda end: (end.rate is None, end.rate), default=LinkStatus())
         if one.is_switch:
-            cabling.links.append(Link(one.device, one.port, other.device, other.port))
+            cabling.links.append(Link(one.device, one.port, other.device, other.port, status))
         else:
-            cabling.cables.append(HostCable(one.name or None, one.port, other.device, other.port))
+            cabling.cables.append(HostCable(one.name or None, one.port, other.device, other.port, status))
     return cabling
 
 

@@ -12,6 +12,7 @@ from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
+from gitopsgen.model.cabling import LANE_GBPS, LinkStatus, Rate, ethernet_rate
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.netbox import NetboxSource
 
@@ -56,6 +57,20 @@ class _Interface(ReplyModel):
     connected_endpoints: list[_Endpoint] | None
     connected_endpoints_type: str | None = None
     connected_endpoints_reachable: bool | None = None
+    # Only health reads these, so no form of them may fail the source.
+    type: object = None
+    speed: object = None
+
+    @property
+    def rate(self) -> Rate | None:
+        """The speed that is set, in kb/s, or else the most that the type of interface can do."""
+        if isinstance(self.speed, int) and 0 < self.speed < 2**63:
+            return ethernet_rate(self.speed / 1e6)
+        kind = str(self.type.get("value")) if isinstance(self.type, dict) else ""
+        if (generation := kind.removeprefix("infiniband-").upper()) in LANE_GBPS:
+            return ethernet_rate(4 * LANE_GBPS[generation])
+        found = re.match(r"(\d{1,6}(?:\.\d)?)(g?)base", kind)
+        return ethernet_rate(float(found[1]) / (1 if found[2] else 1000)) if found else None
 
 
 def read(options: NetboxSource, context: Context) -> Answer:
@@ -76,7 +91,12 @@ def read(options: NetboxSource, context: Context) -> Answer:
         for (one, port), (other, far_port) in paths
         if one.id in ends and other.id in ends
     ]
-    cabling = cabling_of(wires)
+    rated = (row for row in interfaces if row.device.id in ends)
+    cabling = cabling_of(wires, {ends[row.device.id]._replace(port=row.name): LinkStatus(row.rate) for row in rated})
+    cabling.intended = True
+    cabling.cannot_judge = (
+        "NetBox has the intended cabling and nothing live, so a dead or misplaced cable does not show"
+    )
     if wires and not cabling.cables:
         raise DiscoveryError(
             f'{where}: no cable joins a host to a switch. Say which is which: "switchRoles", with the list of '

@@ -1,4 +1,4 @@
-"""UFM: systems whole, and links by page number. The path's prefix says which credentials it takes."""
+"""UFM: systems and ports whole, and links by page number. The path's prefix says which credentials it takes."""
 
 from base64 import b64encode
 
@@ -24,6 +24,13 @@ def links(wires):
     ]
 
 
+def ports(wires):
+    """The switches' ports."""
+    ends = [(upper, far) for _, _, upper, far, _ in wires] + [wire[:2] for wire in wires if wire[4] > 1]
+    up = {"logical_state": "Active", "physical_state": "Link Up", "active_speed": "NDR", "active_width": "4x"}
+    return [{"name": f"{guid(name)}_{number}", "guid": guid(name), "number": number, **up} for name, number in ends]
+
+
 def systems(wires):
     kinds = {wire[0]: "host" for wire in wires} | {wire[2]: "switch" for wire in wires}
     return [{"guid": guid(name), "system_name": name, "type": kind} for name, kind in kinds.items()]
@@ -32,6 +39,7 @@ def systems(wires):
 class Ufm(StandIn):
     source = "ufm"
     has_domains = False
+    has_ports = True
     prefix, credentials = "/ufmRestV3", SECRET
 
     def options(self, folder):
@@ -48,6 +56,8 @@ class Ufm(StandIn):
             return Answer({"refused": given}, 401)
         if request.path == f"{self.prefix}/resources/systems":
             return Answer(systems(cables(self.hosts)))
+        if request.path == f"{self.prefix}/resources/ports":
+            return Answer(ports(cables(self.hosts))) if self.has_ports else Answer({}, 403)
         if request.path != f"{self.prefix}/resources/links":
             return Answer({}, 404)
         page = 0 if self.repeats_token or not self.has_tokens else int(request.query["page_number"]) - 1

@@ -1,14 +1,16 @@
-"""Source `infiniband`: one or several scans of a fabric by ibnetdiscover."""
+"""Source `infiniband`: one or several scans of a fabric by ibnetdiscover or iblinkinfo."""
 
 import re
 from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from itertools import combinations
 
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables import descriptions
 from gitopsgen.discovery.context import Context, Reply
-from gitopsgen.discovery.sources.infiniband import ibnetdiscover
+from gitopsgen.discovery.scan_dates import own_date
+from gitopsgen.discovery.sources.infiniband import iblinkinfo, ibnetdiscover
 from gitopsgen.discovery.sources.infiniband.ibnetdiscover import Switch
 from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats.text import check_lines, counted
@@ -23,6 +25,8 @@ _MAP_LINE = re.compile(
     re.IGNORECASE,
 )
 _MAP_HEADING = re.compile(r'\W*[a-z_ ]*guid\b[a-z_\s,;"-]*', re.IGNORECASE)
+# A command may run on a host in any time zone, and its header does not say which.
+_WIDEST_ZONE_GAP = timedelta(hours=26)
 # Makes a named tuple in half the time that its class takes.
 _new = tuple.__new__
 
@@ -30,11 +34,14 @@ _new = tuple.__new__
 def read(options: InfinibandSource, context: Context) -> Answer:
     names = _name_map(context.read(options.name_map)) if options.name_map else {}
     findings: list[Finding] = []
-    scans = {
-        f"{reply.name} (scan {number})" if number > 1 else reply.name: scan
-        for reply in context.replies(options)
-        for number, scan in enumerate(ibnetdiscover.parse_all(reply), 1)
-    }
+    scans: dict[str, ibnetdiscover.Scan] = {}
+    dates = {}
+    for reply in context.replies(options):
+        found = [iblinkinfo.parse(reply)] if iblinkinfo.is_its_output(reply.text) else ibnetdiscover.parse_all(reply)
+        scans |= {f"{reply.name} (scan {n})" if n > 1 else reply.name: scan for n, scan in enumerate(found, 1)}
+        # A command such as `ssh HOST cat FILE` prints a saved scan too.
+        if options.command and (date := own_date(reply.text)) and datetime.now(UTC) - date > _WIDEST_ZONE_GAP:
+            dates[reply.name] = date
     for scan in scans.values():
         if scan.gaps and not options.accept_incomplete:
             raise DiscoveryError(f'{scan.gaps[0]}. Run it again; "acceptIncomplete: true" would use it as it is.')
@@ -55,6 +62,9 @@ def read(options: InfinibandSource, context: Context) -> Answer:
             f"{next(iter(scans))}: none of its {counted(len(unnamed), 'adapter')} names a host (the first says "
             f'"{unnamed[0][0]}"). Give the source "nameMap: FILE", a name map with a GUID and a host name on each line.'
         )
+    down = {port[:2]: port for scan in reversed(scans.values()) for port in scan.down_ports}
+    cabling.down_ports = [port for port in down.values() if port.port not in united[port.switch].numbers]
+    cabling.scanned = dates
     findings += descriptions.unnamed_findings(unnamed)
     if len(scans) > 1:
         findings += _partly_seen_hosts(scans, names)
@@ -151,8 +161,9 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
 
 
 @lru_cache(maxsize=256)
-def _status(rate: str) -> LinkStatus:
-    return LinkStatus(infiniband_rate(rate))
+def _status(text: str) -> LinkStatus:
+    rate, could_be, state, *_ = f"{text}||".split("|")
+    return LinkStatus(infiniband_rate(rate), infiniband_rate(could_be), state)
 
 
 def _partly_seen_hosts(scans: dict[str, ibnetdiscover.Scan], names: dict[int, str]) -> list[Finding]:

@@ -4,7 +4,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gitopsgen.discovery.context import Reply
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats.text import line_at, one_line
+from gitopsgen.model.cabling import DownPort
 
 MAX_SCANS = 64
 
@@ -26,7 +27,7 @@ class Port(NamedTuple):
     peer_description: str
     """May be empty for a switch, whose own record has it."""
     rate: str = ""
-    """Width and speed, as in 4xHDR."""
+    """Width and speed, as in 4xHDR. iblinkinfo adds what they could be and the state: 1xHDR|4xHDR|Armed."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Scan:
     switches: dict[str, Switch]
     gaps: list[str]
     """The signs that the scan is incomplete, each with its place."""
+    down_ports: list[DownPort] = field(default_factory=list)
 
 
 # Each starts at a line break, so that the search can skip from line to line. Pasting turns tabs into any or no space.
@@ -91,7 +93,7 @@ _FAILURE = re.compile(r"bad status|timed out|timeout|fail|iberror|ibpanic", re.I
 # Attributes from 0xff00 up are vendors' own. They add detail to a port, and the scan goes on through it without them.
 _VENDOR_ATTRIBUTE = re.compile(r"\bAttr 0xff[0-9a-f]{2}\b", re.IGNORECASE)
 # A description may hold any words.
-_DESCRIBES = re.compile(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA|RT|DR path).*["']""")
+_DESCRIBES = re.compile(r"""\s*(#|\[\d|Switch|Ca|Rt|SW|CA|RT|DR path|0x|\d+ +\d+\[).*["']|\s*(Switch|CA|Router):""")
 
 
 def parse_all(reply: Reply) -> list[Scan]:
@@ -112,12 +114,17 @@ def parse_all(reply: Reply) -> list[Scan]:
 def parse(reply: Reply) -> Scan:
     text = _padded(reply.text.replace("\xa0", " "))
     scan = _parse_records(text, reply.name) if _RECORD.search(text) else _parse_port_list(text, reply.name)
-    failures = [f"{reply.name}:{line}: {said}" for line, said in _failures(reply.text)]
-    failures += [f"{reply.name}: {said}" for _, said in _failures(reply.warnings)]
-    scan.gaps[:0] = failures[:1]
+    scan.gaps[:0] = failed_queries(reply)
     if not scan.switches:
         raise DiscoveryError(*scan.gaps[:1], _no_switch(reply))
     return scan
+
+
+def failed_queries(reply: Reply) -> list[str]:
+    """The first of them, if there is one."""
+    failures = [f"{reply.name}:{line}: {said}" for line, said in _failures(reply.text)]
+    failures += [f"{reply.name}: {said}" for _, said in _failures(reply.warnings)]
+    return failures[:1]
 
 
 def _no_switch(reply: Reply) -> str:
@@ -126,8 +133,8 @@ def _no_switch(reply: Reply) -> str:
     if re.search(r"^(Switch|Ca)\s*: ", reply.text, re.MULTILINE):
         return f"{reply.name}:1: this lists nodes and no cables. Run ibnetdiscover without -l, -H, -S or -R."
     return (
-        f"{reply.name}:1: there is no switch in it. Either this is not ibnetdiscover's output, the scan is cut short, "
-        "or the host that ran it is off the fabric or cabled straight to another host."
+        f"{reply.name}:1: there is no switch in it. Either this is not ibnetdiscover's output or iblinkinfo's, the "
+        "scan is cut short, or the host that ran it is off the fabric or cabled straight to another host."
     )
 
 
@@ -236,7 +243,7 @@ def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Swit
 def _parse_port_list(text: str, name: str) -> Scan:
     descriptions: dict[str, str] = {}
     ports: defaultdict[str, list[Port]] = defaultdict(list)
-    gaps = []
+    gaps, down = [], []
     ends: dict[tuple[str, str], tuple[tuple[str, str], int]] = {}
     numbers: dict[str, list[int]] = {}
     node = ""
@@ -250,6 +257,8 @@ def _parse_port_list(text: str, name: str) -> Scan:
         kind, number, guid, peer_kind, peer_number, peer_guid, description, peer_description, alone = found.groups()
         node = f"{_LETTERS[kind]}-{guid.lower()}"
         if kind == "SW":
+            if not peer_kind and number != "0":
+                down.append(DownPort(node, number))
             descriptions.setdefault(node, description or alone or "")
             numbers.setdefault(node, []).append(int(number))
         if peer_kind:
@@ -269,4 +278,4 @@ def _parse_port_list(text: str, name: str) -> Scan:
     if node in numbers and 1 < numbers[node][-1] == min(numbers[node]):
         where = f"{name}:{_padded_line(text, len(text.rstrip())) - 1}"
         gaps.append(f"{where}: the ports of {node} stop at {numbers[node][-1]}; the scan is cut short and incomplete")
-    return Scan({key: Switch.of(description, "", ports[key]) for key, description in descriptions.items()}, gaps)
+    return Scan({key: Switch.of(description, "", ports[key]) for key, description in descriptions.items()}, gaps, down)

@@ -11,6 +11,7 @@ from gitopsgen.discovery.sources.lldp.lldpctl import Neighbour
 from gitopsgen.errors import DiscoveryError
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import one_line
+from gitopsgen.model.cabling import LinkStatus
 from gitopsgen.model.observation import Finding
 from gitopsgen.model.spec.sources.lldp import LldpSource
 
@@ -26,11 +27,16 @@ def read(options: LldpSource, context: Context) -> Answer:
     far_ends = _FarEnds(hosts, switches, options, context.inventory)
 
     views = defaultdict[tuple[str, str], Wires](list)
+    statuses: dict[End, LinkStatus] = {}
     for name, neighbours in (hosts | switches).items():
         # A neighbour that speaks CDP too is listed twice.
         for neighbour in {(seen.interface, seen.name or seen.chassis): seen for seen in neighbours}.values():
             far = far_ends.end(neighbour)
             views[name, far.device].append((End(name in switches, name, name, neighbour.interface), far))
+        # A port may have several neighbours, and CDP gives no rate.
+        statuses |= {
+            End(name in switches, name, name, seen.interface): LinkStatus(seen.rate) for seen in neighbours if seen.rate
+        }
 
     def preference(name: str, other: str) -> tuple[int, bool, str]:
         return len(views.get((name, other), ())), name in hosts, name
@@ -45,7 +51,7 @@ def read(options: LldpSource, context: Context) -> Answer:
     if far_ends.guessed:
         message = f"{hostlist.brief(far_ends.guessed)} bridge or route and gave no output, so they count as switches"
         findings.append(Finding("guessed", f'{message}. To be sure, set "hosts"'))
-    return Answer(cabling=without_default_names(cabling_of(wires), findings), findings=findings)
+    return Answer(cabling=without_default_names(cabling_of(wires, statuses), findings), findings=findings)
 
 
 class _FarEnds:

@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 from gitopsgen.discovery.clients.service import json_page
 from gitopsgen.discovery.context import Reply
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.cabling import Rate, ethernet_rate
 
 _LABELLED = re.compile(r"^([A-Za-z0-9][\w.-]*): ?(.*)$", re.MULTILINE)
 _OTHER_FORMATS = ("---", "<", "lldp.")
 _SUFFIXES = re.compile(r"(\.(json0?|lldp|txt|out))+$", re.IGNORECASE)
+# The kind of transceiver, as in 1000BaseTFD, 2p5GigT, 10GigBaseSR and 100GbaseCR4. A bare number is in Mb/s.
+_MAU_TYPE = re.compile(r"(\d{1,6}(?:[.p]\d)?)(G|Base)", re.IGNORECASE)
 
 
 class Neighbour(NamedTuple):
@@ -20,6 +23,7 @@ class Neighbour(NamedTuple):
     chassis: str
     port: str
     capabilities: frozenset[str]
+    rate: Rate | None = None
 
 
 def devices(reply: Reply, *, is_file: bool) -> list[tuple[str, list[Neighbour]]]:
@@ -55,7 +59,16 @@ def _neighbour(interface: dict[str, Any]) -> Neighbour:
     # lldpd itself sends a MAC address as the port's id, and the port's name as its description.
     port_name = (port_id.get("type") == "mac" and _text(port.get("descr"))) or _text(port_id)
     enabled = frozenset(item["type"] for item in _many(chassis.get("capability")) if item["enabled"] in (True, "on"))
-    return Neighbour(_text(interface["name"]), _text(chassis.get("name")), _text(chassis["id"]), port_name, enabled)
+    name = _text(chassis.get("name"))
+    return Neighbour(_text(interface["name"]), name, _text(chassis["id"]), port_name, enabled, _rate(port))
+
+
+def _rate(port: dict[str, Any]) -> Rate | None:
+    [negotiation, *_] = _many(port.get("auto-negotiation")) or [{}]
+    found = _MAU_TYPE.match(_text(negotiation.get("current"))) if isinstance(negotiation, dict) else None
+    return (
+        ethernet_rate(float(found[1].lower().replace("p", ".")) / (1 if found[2] in "Gg" else 1000)) if found else None
+    )
 
 
 def _many(value: Any) -> list[Any]:

@@ -29,6 +29,11 @@ class SourceOptions(FileInput):
     source: str
     rewrite: Rewrite | None = Field(None, description="For host names that differ by more than case or domain.")
 
+    @property
+    def scan_files(self) -> tuple[str, ...]:
+        """The paths or patterns of saved scans, which grow old."""
+        return self.file
+
 
 class CableOptions(SourceOptions):
     """Patterns are shell-style (`mlx5_[0-7]`, `*-storage-*`) and ignore case."""

@@ -10,7 +10,7 @@ from gitopsgen.model.spec.sources.base import CableOptions
 
 
 class InfinibandSource(CableOptions, FileOrCommand):
-    """The output of `ibnetdiscover`."""
+    """The output of `ibnetdiscover` or `iblinkinfo`."""
 
     missing_input = 'give "file", a saved dump, or "command", which prints one'
     source: Literal["infiniband"]

@@ -21,6 +21,10 @@ class LldpSource(CableOptions, FileOrCommand):
     hosts: Texts = Field((), description="Patterns for the names of hosts, for neighbours with no output of their own.")
 
     @property
+    def scan_files(self) -> tuple[str, ...]:
+        return (*self.file, *self.switch_file)
+
+    @property
     def input_files(self) -> tuple[str, ...]:
         return (*super().input_files, *self.switch_file, *self.switch_command)
 

@@ -8,7 +8,7 @@ from gitopsgen.model.spec.sources.service import FabricService, Variable
 
 
 class UfmSource(FabricService):
-    """NVIDIA UFM's links. `file` takes saved links and systems, in any order."""
+    """NVIDIA UFM's links. `file` takes saved links, systems and ports, in any order."""
 
     source: Literal["ufm"]
     auth: Literal["token", "password"] = Field("token", description="An access token, or a user name and password.")

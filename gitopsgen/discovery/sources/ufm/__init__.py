@@ -1,6 +1,7 @@
-"""Source `ufm`: the links and systems that UFM manages."""
+"""Source `ufm`: the links, systems and ports that UFM manages."""
 
 import re
+from functools import partial
 
 from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.cables import descriptions
@@ -8,7 +9,9 @@ from gitopsgen.discovery.cables.wires import End, cabling_of
 from gitopsgen.discovery.clients.fabric_api import basic_credentials, has_field, until_empty
 from gitopsgen.discovery.clients.service import Page, ReplyModel, by_id, connect, parse, saved, secret
 from gitopsgen.discovery.context import Context
+from gitopsgen.discovery.sources.ufm.ports import Port, is_port_list, link_status, port_name, ports_by_name, width_only
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.model.cabling import DownPort
 from gitopsgen.model.spec.sources.ufm import UfmSource
 
 _PERMISSION = "a role that may monitor"
@@ -25,6 +28,17 @@ class _Link(ReplyModel):
     destination_guid: str
     destination_port: str
     destination_port_node_description: str | None = None
+    # Only health reads these, so no form of them may fail the source.
+    source_port_name: object = None
+    destination_port_name: object = None
+    width: object = None
+
+    @property
+    def port_names(self) -> tuple[str, str]:
+        return (
+            port_name(str(self.source_port_name or f"{self.source_guid}_{self.source_port}")),
+            port_name(str(self.destination_port_name or f"{self.destination_guid}_{self.destination_port}")),
+        )
 
     @property
     def sides(self) -> list[tuple[str, str, str]]:
@@ -42,8 +56,12 @@ class _System(ReplyModel):
     type: str | None = None
 
 
+_Lists = tuple[list[Page], dict[str, Port], str]
+"""The pages of links and systems, the ports, and any failure to get the ports."""
+
+
 def read(options: UfmSource, context: Context) -> Answer:
-    pages = [_unwrapped(page) for page in saved(options, context)] if options.file else _fetched(options, context)
+    pages, ports, failure = _saved(options, context) if options.file else _fetched(options, context)
     listed, links = [], []
     for page in pages:
         if has_field(page, "guid"):
@@ -59,15 +77,26 @@ def read(options: UfmSource, context: Context) -> Answer:
     # One port that is labelled as a switch's settles it for the system's other ports, whatever their labels.
     sides = sorted(side for _, link in links for side in link.sides)
     switches = {guid: found[1] for guid, _, said in sides if (found := _SWITCH_PORT.fullmatch(said))}
-    wires, unnamed = [], set()
+    wires, unnamed, statuses = [], set(), {}
     for where, link in links:
         one, other = (_end(*side, systems, switches, where) for side in link.sides)
         if one and other:
             wires.append((one, other))
+            known = [ports[name] for name in link.port_names if name in ports]
+            statuses[one if one.is_switch else other] = link_status(known) if ports else width_only(link.width)
             for end, far, (_, _, said) in zip((one, other), (other, one), link.sides, strict=True):
                 if not end.is_switch and not end.name:
                     unnamed.add((_spaced(said), f"{end.device} on {far.name or far.device} port {far.port}"))
-    return Answer(cabling=cabling_of(wires), findings=descriptions.unnamed_findings(unnamed))
+    cabling = cabling_of(wires, statuses)
+    for name, port in ports.items():
+        guid, _, number = name.partition("_")
+        if port.is_down and f"S-{guid}" in cabling.switches:
+            cabling.down_ports.append(DownPort(f"S-{guid}", number, port.state))
+    if failure:
+        cabling.cannot_judge = (
+            f"the links' speeds and states are unknown, since UFM's ports could not be read: {failure}"
+        )
+    return Answer(cabling=cabling, findings=descriptions.unnamed_findings(unnamed))
 
 
 def _end(
@@ -101,7 +130,14 @@ def _unwrapped(page: Page) -> Page:
     return Page(page.name, page.body["data"]) if isinstance(page.body, dict) and "data" in page.body else page
 
 
-def _fetched(options: UfmSource, context: Context) -> list[Page]:
+def _saved(options: UfmSource, context: Context) -> _Lists:
+    pages = [_unwrapped(page) for page in saved(options, context)]
+    ports = ports_by_name(filter(is_port_list, pages))
+    others = [Page(page.name, []) if is_port_list(page) else page for page in pages]
+    return others, ports, ""
+
+
+def _fetched(options: UfmSource, context: Context) -> _Lists:
     if options.auth == "token":
         # UFM calls this Basic, though it is the bare token.
         token = secret(options.token_env)
@@ -111,12 +147,15 @@ def _fetched(options: UfmSource, context: Context) -> list[Page]:
     url = re.sub(r"/ufmRest(V\d)?/?$", "", options.url or "")
     with connect(options, context, url, headers=headers, secrets=secrets, permission=_PERMISSION) as service:
 
-        def links(pages: list[Page]) -> tuple[Page, bool]:
-            page = service.get(f"{prefix}/resources/links", {"page_number": str(len(pages) + 1), "rpp": "1000"})
+        def following(path: str, pages: list[Page]) -> tuple[Page, bool]:
+            page = service.get(path, {"page_number": str(len(pages) + 1), "rpp": "1000"})
             # A release that does not page sends everything, unwrapped.
             return _unwrapped(page), isinstance(page.body, dict)
 
-        return [
-            *until_empty(links, f"{prefix}/resources/links"),
-            _unwrapped(service.get(f"{prefix}/resources/systems")),
-        ]
+        links, systems, ports = (f"{prefix}/resources/{name}" for name in ("links", "systems", "ports"))
+        pages = [*until_empty(partial(following, links), links), _unwrapped(service.get(systems))]
+        # The tree does not need the ports, so failing to get them must not stop a reconcile.
+        try:
+            return pages, ports_by_name(until_empty(partial(following, ports), ports)), ""
+        except DiscoveryError as error:
+            return pages, {}, error.problems[0]
