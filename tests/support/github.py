@@ -1,4 +1,4 @@
-"""A stand-in for GitHub on loopback: pull requests as its documentation describes them, and Git over HTTP."""
+"""A stand-in for GitHub on loopback: pull requests and issues as its documentation has them, and Git over HTTP."""
 
 import base64
 import json
@@ -58,17 +58,24 @@ class GitHub(Loopback):
         self.folder, self.bare, self.api = folder, folder / "acme/fleet.git", f"{self.url}/api/v3"
         self.repository_path = "/api/v3/repos/acme/fleet"
         self.pulls, self.comments, self.faults = [], {}, {}
+        self.issues, self.labels, self.has_issues = [], [], True
         subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", self.bare], check=True)
 
     def git(self, *arguments):
         return subprocess.run(["git", *arguments], cwd=self.bare, capture_output=True, text=True).stdout.strip()
 
     def add(self, branch, base="main", body=None, owner="acme", title="A person's"):
-        number = len(self.pulls) + 1
+        number = len(self.pulls) + len(self.issues) + 1
         head = {"ref": branch, "label": f"{owner}:{branch}", "repo": {"id": 1 if owner == "acme" else 2}}
         pull = {"number": number, "html_url": f"{self.url}/acme/fleet/pull/{number}", "state": "open", "head": head}
         self.pulls.append(pull | {"base": {"ref": base, "repo": {"id": 1}}, "title": title, "body": body})
         return self.pulls[-1]
+
+    def add_issue(self, title, body, labels=()):
+        number = len(self.pulls) + len(self.issues) + 1
+        issue = {"number": number, "html_url": f"{self.url}/acme/fleet/issues/{number}", "state": "open"}
+        self.issues.append(issue | {"title": title, "body": body, "labels": [{"name": name} for name in labels]})
+        return self.issues[-1]
 
     def states(self):
         return [pull["state"] for pull in self.pulls]
@@ -94,7 +101,7 @@ class GitHub(Loopback):
             return _invalid("body is too long (maximum is 65536 characters)")
         match [request.command, *request.route.removeprefix(self.repository_path).split("/")[1:]]:
             case ["GET"]:
-                return 200, {"id": 1}, {}
+                return 200, {"id": 1, "has_issues": self.has_issues}, {}
             case ["GET", "pulls"]:
                 state, head = request.query["state"], request.query.get("head")
                 pulls = [pull for pull in self.pulls if pull["state"] == state]
@@ -106,11 +113,29 @@ class GitHub(Loopback):
                 if not self.git("rev-list", f"{base}..{head}"):
                     return _invalid(f"No commits between {base} and {head}")
                 return 201, self.add(head, base, fields["body"], title=fields["title"]), {}
-            case ["GET", "pulls", number]:
-                return 200, self.pulls[int(number) - 1], {}
-            case ["PATCH", "pulls", number]:
-                self.pulls[int(number) - 1] |= fields
-                return 200, self.pulls[int(number) - 1], {}
+            case ["GET" | "PATCH", "pulls" | "issues" as kind, number]:
+                [item] = [item for item in getattr(self, kind) if item["number"] == int(number)]
+                item |= fields
+                return 200, item, {}
+            case ["GET", "issues"]:
+                label, state = {"name": request.query["labels"]}, request.query["state"]
+                found = [
+                    issue for issue in self.issues if label in issue["labels"] and state in ("all", issue["state"])
+                ]
+                return self._page(request, found[::-1])
+            case ["POST", "issues"]:
+                if not self.has_issues:
+                    return 410, {"message": "Issues are disabled for this repo"}, {}
+                return 201, self.add_issue(**fields), {}
+            case ["GET", "labels"]:
+                return self._page(request, self.labels)
+            case ["POST", "labels"]:
+                if any(label["name"] == fields["name"] for label in self.labels):
+                    return _invalid("already_exists")
+                self.labels.append(fields | {"id": len(self.labels) + 1, "node_id": "LA_"})
+                return 201, self.labels[-1], {}
+            case ["PATCH", "labels", name]:
+                return 200, next(label for label in self.labels if label["name"] == name), {}
             case ["GET", "issues", number, "comments"]:
                 return self._page(request, self.comments.get(int(number), []))
             case ["POST", "issues", number, "comments"]:

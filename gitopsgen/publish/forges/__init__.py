@@ -26,6 +26,15 @@ class PullRequest:
     """The Git ref under which the forge keeps its last commit, also after the branch is deleted."""
 
 
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    url: str
+    title: str
+    body: str
+    is_open: bool
+
+
 class Forge(Protocol):
     """One repository on a forge. Pull requests from forks are left out, since anybody can name a branch as we do."""
 
@@ -47,17 +56,28 @@ class Forge(Protocol):
 
     def close_pull_request(self, pull: PullRequest, body: str) -> None: ...
 
-    def comment_once(self, pull: PullRequest, text: str, mark: str) -> None:
+    def takes_issues(self) -> bool:
+        """False if the repository has them turned off, or keeps them in another tracker."""
+
+    def list_issues(self, label: str) -> list[Issue]:
+        """Open and closed. Anybody may open an issue, but only the repository's members can label one."""
+
+    def create_issue(self, label: str, title: str, body: str) -> Issue:
+        """It makes the label if need be. It opens nothing if the token may not label, as nobody would find it again."""
+
+    def update_issue(self, issue: Issue, body: str, *, is_open: bool) -> None: ...
+
+    def comment_once(self, subject: PullRequest | Issue, text: str, mark: str) -> None:
         """Does nothing if a comment already has `mark` in it."""
 
     def close(self) -> None: ...
 
 
 @contextmanager
-def open_forge(upstream: "Upstream", api_url: str | None) -> Iterator[Forge]:
+def open_forge(upstream: "Upstream", api_url: str | None, needed_for: str = "pull requests") -> Iterator[Forge]:
     address, token = upstream.address, upstream.token
     if not token:
-        raise PublishError(f"pull requests need a token for {upstream.name}. Set one of {', '.join(TOKEN_VARIABLES)}.")
+        raise PublishError(f"{needed_for} need a token for {upstream.name}. Set one of {', '.join(TOKEN_VARIABLES)}.")
     urls = [api_url] if api_url else address.api_urls()
     if not urls:
         raise PublishError(f"the URL of {upstream.name} names no forge. Give the API's address with --api-url.")
@@ -73,7 +93,7 @@ def open_forge(upstream: "Upstream", api_url: str | None) -> Iterator[Forge]:
 
 
 def _connect(api_url: str, repository: str, token: str, ca_bundle: str | None) -> Forge:
-    # They load httpx, which only a run with pull requests needs.
+    # They load httpx, which only a run with pull requests or issues needs.
     from gitopsgen.publish.forges.gitea import Gitea
     from gitopsgen.publish.forges.github import GitHub
 
