@@ -1,4 +1,5 @@
 # Discovers each cluster, and keeps one pull request open for each whose topology differs from Git.
+# Keeps one issue open for each cluster that has faulty links.
 name: Topology reconcile
 
 on:
@@ -98,6 +99,7 @@ jobs:
     permissions:
       contents: write
       pull-requests: write
+      issues: write
     env:
       CLUSTER: ${{ matrix.name }}
     steps:
@@ -135,7 +137,7 @@ jobs:
           if [[ -n $FORGET ]]; then options+=(--forget "$FORGET"); fi
           if [[ $FORGET_MISSING == true ]]; then options+=(--forget-missing); fi
           if [[ $DROP_RETIRED == true ]]; then options+=(--drop-retired); fi
-          gitopsgen reconcile "${options[@]}" --pull-request --summary-file "$GITHUB_STEP_SUMMARY" --format json | tee "$RUNNER_TEMP/report.json"
+          gitopsgen reconcile "${options[@]}" --pull-request --health-issue --summary-file "$GITHUB_STEP_SUMMARY" --format json | tee "$RUNNER_TEMP/report.json"
       - name: Draw the map
         run: |
           commit=$(python - "$RUNNER_TEMP/report.json" <<'END'
@@ -158,7 +160,7 @@ jobs:
           overwrite: true
           retention-days: 7
 
-  # Every job above also closes the pull requests of deleted clusters. This one does when the last is deleted.
+  # Every job above also closes the pull requests and issues of deleted clusters. This one does when the last is deleted.
   close:
     needs: list
     if: needs.list.outputs.clusters == '[]'
@@ -167,6 +169,7 @@ jobs:
     permissions:
       contents: write
       pull-requests: write
+      issues: write
     steps:
       - uses: actions/checkout@v6
         with:
@@ -196,4 +199,4 @@ jobs:
           GITOPSGEN_TOKEN: ${{ secrets.GITOPSGEN_TOKEN || github.token }}
         # With nothing to close either, reconcile refuses the empty fleet. That is no failure here.
         run: |
-          gitopsgen reconcile --pull-request 2>&1 | tee "$RUNNER_TEMP/log" || grep -q '^there is no clusters/' "$RUNNER_TEMP/log"
+          gitopsgen reconcile --pull-request --health-issue 2>&1 | tee "$RUNNER_TEMP/log" || grep -q '^there is no clusters/' "$RUNNER_TEMP/log"

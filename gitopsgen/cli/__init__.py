@@ -12,6 +12,7 @@ from gitopsgen.logs import as_failure
 COMMANDS = (
     "reconcile",
     "plan",
+    "health",
     "render",
     "validate",
     "diff",
@@ -56,5 +57,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Keep the network topology of GPU clusters in Git.
 
-    Exit status: 0 done, 1 failed, 2 usage, 3 differences found, 4 stopped by a guard.
+    Exit status: 0 done, 1 failed, 2 usage, 3 differences or faults found, 4 stopped by a guard.
     """

@@ -20,10 +20,7 @@ if TYPE_CHECKING:
 
 _ONE_OFF = ("--forget", "--forget-missing", "--allow-large-change", "--drop-retired")
 _NEEDS = {
-    "--remote": ("--push", "--pull-request"),
-    "--base": ("--push", "--pull-request"),
-    "--token-env": ("--push", "--pull-request"),
-    "--api-url": ("--push", "--pull-request"),
+    **dict.fromkeys(("--remote", "--base", "--token-env", "--api-url"), ("--push", "--pull-request", "--health-issue")),
     "--interval": ("--watch",),
 }
 _LONGEST_INTERVAL = 7 * 86_400
@@ -38,6 +35,7 @@ _Publish = Callable[["Checkout", "Run"], list["Outcome"]]
 @options.format_option("text", "markdown", "json")
 @click.option("--push", is_flag=True, help="Push each commit to the base branch.")
 @click.option("--pull-request", is_flag=True, help="Keep one pull request open for each cluster that changed.")
+@click.option("--health-issue", is_flag=True, help="Keep one issue on the forge for each cluster that has faults.")
 @click.option("--remote", "name", metavar="NAME", help="The Git remote. Default: origin.")
 @click.option("--base", metavar="BRANCH", help="The branch to push to, or that pull requests go into.")
 @click.option("--api-url", metavar="URL", help="The forge's API, if it does not follow from the remote.")
@@ -62,6 +60,7 @@ def command(
     form: str,
     push: bool,
     pull_request: bool,
+    health_issue: bool,
     allow_large_change: bool,
     forget: tuple[str, ...],
     forget_missing: bool,
@@ -80,8 +79,14 @@ def command(
 
     run = Run.asked(clusters, allow_large_change, forget, forget_missing, drop_retired)
     # A workflow passes an input that nobody filled in as an empty string.
-    remote = Remote(**{key: value for key, value in where.items() if value}) if push or pull_request else None
-    once = _Round(repo, _publisher(remote, push), form, summary_file, metrics_file)
+    named = Remote(**{key: value for key, value in where.items() if value})
+    remote = named if push or pull_request else None
+    publish = _publisher(remote, push)
+    if health_issue:
+        from gitopsgen.reconcile.health_issues import with_health_issues
+
+        publish = partial(with_health_issues, deliver=publish, remote=named, is_local=remote is None)
+    once = _Round(repo, publish, form, summary_file, metrics_file)
     if watch:
         from gitopsgen.cli.watching import keep_reconciling
 

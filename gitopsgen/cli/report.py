@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import quote
@@ -61,7 +61,7 @@ def report(outcomes: Sequence["Outcome"], form: str, done: str = "") -> None:
                 emit(as_text(outcome.plan))
             elif not outcome.error:
                 emit(one_line(f"{outcome.cluster}: {'; '.join(filter(None, (done, *outcome.notes)))}"))
-            for line in _published(outcome):
+            for line in (*_health_line(outcome), *_published(outcome)):
                 emit(one_line(f"  {line}" if outcome.plan else f"{outcome.cluster}: {line}"))
         for note in outcome.notes if outcome.plan or outcome.error else ():
             click.echo(one_line(f"{outcome.cluster}: {note}"), err=True)
@@ -97,10 +97,11 @@ def _urgency(outcome: "Outcome") -> tuple[bool, bool, bool]:
 
 def _section(outcome: "Outcome", limit: int, done: str) -> str:
     """Half of `limit` is for the plan, and half for errors and notes."""
-    from gitopsgen.plan.markdown_view import as_markdown
+    from gitopsgen.reconcile.review import review
 
-    state = "failed" if outcome.error else done or "no report"
-    blocks = [as_markdown(outcome.plan, limit // 2) if outcome.plan else f"### {code(outcome.cluster)}: {state}\n"]
+    plan, state = outcome.plan, "failed" if outcome.error else done or "no report"
+    blocks = [review(plan, outcome.health, limit // 2) if plan else f"### {code(outcome.cluster)}: {state}\n"]
+    blocks += [f"{line}\n" for line in _health_line(outcome)]
     said = [f"error: {problem}" for problem in outcome.error.problems] if outcome.error else []
     said += [f"note: {note}" for note in outcome.notes]
     if said:
@@ -109,22 +110,30 @@ def _section(outcome: "Outcome", limit: int, done: str) -> str:
         rest = [f"... and {len(said) - kept:,} more; see the log"] if said[kept:] else []
         blocks.append("\n".join(fenced("text", [*said[:kept], *rest])) + "\n")
     # The forge chooses the URL, so nothing in it may end the link.
-    url = f"<{quote(outcome.pull_request or '', safe=':/%?=&')}>"
-    if published := _published(outcome, url):
+    if published := _published(outcome, lambda url: f"<{quote(url, safe=':/%?=&')}>"):
         blocks.append(" ".join(published) + "\n")
     return "\n".join(blocks)
 
 
-def _published(outcome: "Outcome", link: str = "") -> list[str]:
+def _health_line(outcome: "Outcome") -> list[str]:
+    from gitopsgen.health.views import count_line
+
+    return [line] if (line := count_line(outcome.cluster, outcome.health)) else []
+
+
+def _published(outcome: "Outcome", link: Callable[[str], str] = str) -> list[str]:
     lines = [f"Committed as {outcome.commit[:10]}."] if outcome.commit else []
     if outcome.pushed:
         lines.append("Pushed.")
     if outcome.pull_request:
-        lines.append(f"Pull request: {link or outcome.pull_request}")
+        lines.append(f"Pull request: {link(outcome.pull_request)}")
+    if outcome.health_issue:
+        lines.append(f"Health issue: {link(outcome.health_issue)}")
     return lines
 
 
 def _outcome_json(outcome: "Outcome") -> dict[str, Any]:
+    from gitopsgen.health.views import counts_json
     from gitopsgen.plan.json_view import as_json
 
     return {
@@ -136,4 +145,5 @@ def _outcome_json(outcome: "Outcome") -> dict[str, Any]:
         "pushed": outcome.pushed,
         "pullRequest": outcome.pull_request,
         **(as_json(outcome.plan) if outcome.plan else {}),
+        **({"health": counts_json(outcome.health) | {"issue": outcome.health_issue}} if outcome.health else {}),
     }

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from gitopsgen.commands.revisions import find_commit
 from gitopsgen.declaration import load_cluster, select_clusters
@@ -10,10 +11,13 @@ from gitopsgen.errors import InputError, suggestion
 from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import Plan, compare
-from gitopsgen.plan.map_view import SIGNS, lay_out
+from gitopsgen.plan.map_view import SIGNS, Map, lay_out
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout, fleet_templates
 from gitopsgen.publish.git.repository import Revision
+
+if TYPE_CHECKING:
+    from gitopsgen.outputs.templates import Templates
 
 
 @dataclass(frozen=True)
@@ -83,21 +87,25 @@ def find_node(view: ClusterView, wanted: str) -> str:
 def map_page(checkout: Checkout, view: ClusterView, node: str | None) -> str:
     from gitopsgen.outputs.templates import Templates
 
+    drawing = lay_out(view.cluster, view.topology, view.plan)
     templates = Templates(fleet_templates(checkout.work))
+    return draw_map(templates, drawing, revision=view.revision, since=view.since, node=node or "")
+
+
+def draw_map(templates: "Templates", drawing: Map, **given: object) -> str:
     style, script = templates.render("map/map.css.j2"), templates.render("map/map.js.j2")
-    page = templates.render(
-        "map/page.html.j2",
-        map=lay_out(view.cluster, view.topology, view.plan),
-        signs=SIGNS,
-        revision=view.revision,
-        since=view.since,
-        node=node or "",
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; "
-        "base-uri 'none'; form-action 'none'",
-    )
-    # In ASCII the page is right whatever encoding standard output has.
+    values = {"revision": None, "since": None, "node": "", "health": None} | given
+    values |= {"map": drawing, "signs": SIGNS, "style": style, "script": script, "policy": page_policy([style], script)}
+    return plain_ascii(templates.render("map/page.html.j2", **values))
+
+
+def page_policy(styles: list[str], script: str) -> str:
+    sources = f"style-src {' '.join(map(_csp_hash, styles))}; script-src {_csp_hash(script)}"
+    return f"default-src 'none'; {sources}; base-uri 'none'; form-action 'none'"
+
+
+def plain_ascii(page: str) -> str:
+    """In ASCII the page is right whatever encoding standard output has."""
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
 

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 Severity = Literal["error", "warning", "info"]
@@ -59,6 +60,11 @@ class Fault:
     def needs_attention(self) -> bool:
         return not self.accepted and self.severity != "info"
 
+    @property
+    def label(self) -> str:
+        """The word that reports put before it, and count it under."""
+        return "accepted" if self.accepted else self.severity
+
 
 @dataclass(frozen=True)
 class HealthReport:
@@ -70,6 +76,12 @@ class HealthReport:
     """How many were seen."""
     notes: tuple[str, ...] = ()
     """For whoever keeps the declaration, such as an entry of `accept` that matches nothing."""
+    switch_nodes: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False, repr=False)
+    """The nodes that are cabled to the switches of the faults that name no node."""
+
+    def near(self, fault: Fault) -> tuple[str, ...]:
+        """The nodes that a fault touches: its own, or else those on its switches."""
+        return fault.nodes or tuple({node: 0 for name in fault.switches for node in self.switch_nodes.get(name, ())})
 
     @property
     def counts(self) -> Counter[Severity]:

@@ -9,16 +9,24 @@ from gitopsgen.plan.changes import Plan
 
 
 def check_enough_seen(guards: Guards, before: Topology, settled: SettledTopology) -> None:
+    if cause := why_incomplete(guards, before, settled):
+        raise DiscoveryError(
+            f"{cause}. Nothing was changed. Check the source and run again; if they are gone for good, use "
+            "--forget NODES or --forget-missing."
+        )
+
+
+def why_incomplete(guards: Guards, before: Topology, settled: SettledTopology) -> str | None:
     """Discovery that misses most of a cluster says more about discovery than about the cluster."""
     after = settled.topology
     remaining = {node for node in before.places if node in after.places and not after.lock.nodes[node].elastic}
     missed = [node for node in settled.held if node in remaining]
     if missed and len(missed) / len(remaining) > guards.max_unseen_share:
-        raise DiscoveryError(
+        return (
             f"discovery did not see {len(missed):,} of {counted(len(remaining), 'placed node')} "
-            f"({hostlist.brief(missed)}), so it is probably incomplete. Nothing was changed. Check the "
-            "source and run again; if they are gone for good, use --forget NODES or --forget-missing."
+            f"({hostlist.brief(missed)}), so it is probably incomplete"
         )
+    return None
 
 
 def why_large(guards: Guards, plan: Plan) -> str | None:

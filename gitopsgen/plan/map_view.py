@@ -10,19 +10,25 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.trees import path_to_root
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.health import HealthReport
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 from gitopsgen.plan.changes import NodeChange, Plan
 from gitopsgen.plan.topology_view import node_state, place_text
 from gitopsgen.plan.wording import change_rows, headline, size_text
 
 SIGNS = {"added": "+", "moved": "~", "extended": "^", "removed": "-"}
+_TROUBLES = ("error", "warning", "held")  # Worst first.
+_MOST_FAULT_NOTES = 3
 _COLOURS = 10  # The style sheet has as many.
 # The most nodes with which the page opens in each view; past that it takes too much scrolling.
 _NAMES_FIT, _SQUARES_FIT = 160, 2000
 
 
 class Cell(NamedTuple):
-    """A node. `state` and `change` are empty for the usual one, which is placed and unchanged."""
+    """A node. `state` and `change` are empty for the usual one, which is placed and unchanged.
+
+    A map of health shows no change. There, `change` is the node's worst trouble: `error`, `warning` or `held`.
+    """
 
     name: str
     state: str
@@ -66,6 +72,10 @@ class Entry(NamedTuple):
     text: str
 
 
+Trouble = list[tuple[str, str]]
+"""What is wrong with one node, worst first: a word of the legend, and a message."""
+
+
 @dataclass(frozen=True)
 class Map:
     cluster: str
@@ -78,7 +88,9 @@ class Map:
     entries: list[Entry]
 
 
-def lay_out(cluster: Cluster, topology: Topology, plan: Plan | None = None) -> Map:
+def lay_out(
+    cluster: Cluster, topology: Topology, plan: Plan | None = None, troubles: Mapping[str, Trouble] | None = None
+) -> Map:
     """Each node is drawn once. One that left the lock is drawn where it was."""
     changes = {node: change for change in (plan.changes if plan else ()) for node in change.nodes}
     gone = {node: change.before for node, change in changes.items() if node not in topology.lock.nodes}
@@ -90,19 +102,37 @@ def lay_out(cluster: Cluster, topology: Topology, plan: Plan | None = None) -> M
             reasons.setdefault(node, []).append(override.reason)
     nodes = sorted(topology.lock.nodes.keys() | gone.keys(), key=natural)
     cells = [_cell(topology, node, changes.get(node), reasons.get(node, [])) for node in nodes]
+    if troubles:
+        cells = [_troubled(cell, troubles[cell.name]) if cell.name in troubles else cell for cell in cells]
     marks = Counter(mark for cell in cells for mark in (cell.change, cell.state))
     return Map(
         cluster.name,
         size_text(topology),
         "names" if len(cells) <= _NAMES_FIT else "squares" if len(cells) <= _SQUARES_FIT else "overview",
         _Drawing(topology, places, plan).top(cells),
-        {mark: marks[mark] for mark in (*SIGNS, "pinned", "unplaced", "excluded") if marks[mark]},
+        {mark: marks[mark] for mark in (*SIGNS, *_TROUBLES, "pinned", "unplaced", "excluded") if marks[mark]},
         headline(plan) if plan else None,
         [
             Entry(row.sign, hostlist.brief(row.nodes, 60), hostlist.fold(row.nodes), row.text)
             for row in (change_rows(plan) if plan else ())
         ],
     )
+
+
+def node_troubles(report: HealthReport, held: tuple[str, ...]) -> dict[str, Trouble]:
+    found: dict[str, Trouble] = {}
+    for fault in report.faults:
+        for node in report.near(fault) if fault.needs_attention else ():
+            found.setdefault(node, []).append((fault.severity, fault.message))
+    for node in held:
+        found.setdefault(node, []).append(("held", "not seen; keeps its place"))
+    return found
+
+
+def _troubled(cell: Cell, trouble: Trouble) -> Cell:
+    rest = len(trouble) - _MOST_FAULT_NOTES
+    notes = [*trouble[:_MOST_FAULT_NOTES], *([("and", f"{rest:,} more")] if rest > 0 else [])]
+    return cell._replace(change=trouble[0][0], notes=[*cell.notes, *notes])
 
 
 def _former_place(place: Place, parents: Mapping[str, str | None]) -> Place:

@@ -4,20 +4,23 @@ import fcntl
 import logging
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 
 from gitopsgen.declaration import cluster_names
-from gitopsgen.errors import GitopsgenError, PublishError
+from gitopsgen.errors import GitopsgenError, GuardError, PublishError
 from gitopsgen.formats.text import one_line
+from gitopsgen.model.health import KINDS, SEVERITIES, HealthReport
 from gitopsgen.publish.work_tree import WorkTree
 from gitopsgen.reconcile.run import Outcome
 
 _log = logging.getLogger(__name__)
 
 _LAST_SUCCESS = "last_success_timestamp_seconds"
+_FAULTS = "faults"
 GAUGES = {
     _LAST_SUCCESS: "When a run last ended with status 0; 0 if none has.",
     "last_run_timestamp_seconds": "When the last run ended.",
@@ -26,11 +29,16 @@ GAUGES = {
     "placed_nodes": "Nodes with a place, as of the last success.",
     "held_nodes": "Nodes that were not seen and keep their place, as of the last success.",
     "unplaced_nodes": "Nodes with no place, as of the last success.",
+    "change_awaiting_review": "1 if a pull request is open, or a guard has stopped a change.",
+    "health_judged": "1 if every check of health ran on the last scan.",
+    "links_seen": "Links in the last scan.",
+    _FAULTS: "Faults that are not accepted.",
+    "accepted_faults": "Faults that the declaration accepts.",
 }
-_SAMPLE = re.compile(r'gitopsgen_(\w+)\{cluster="((?:[^"\\]|\\.)*)"\} ([0-9]+(?:\.[0-9]+)?)')
+_SAMPLE = re.compile(r'gitopsgen_(\w+)\{cluster="((?:[^"\\]|\\.)*)"((?:,\w+="[\w-]*")*)\} ([0-9]+(?:\.[0-9]+)?)')
 
 _Samples = dict[str, dict[str, float]]
-"""Values by gauge, by a cluster's label."""
+"""Values by series, by a cluster's label. A series is a gauge, and then any further labels: faults,kind="uplink"."""
 
 
 def record(file: Path, outcomes: Sequence[Outcome], now: float, *, whole_fleet: bool) -> None:
@@ -67,7 +75,8 @@ def _updated(old: _Samples, outcomes: Sequence[Outcome], now: float, whole_fleet
     for outcome in outcomes:
         label = _label(outcome.cluster)
         if outcome.plan or outcome.error:
-            new[label] = {_LAST_SUCCESS: 0.0} | old.get(label, {}) | _values(outcome, now)
+            values = {_LAST_SUCCESS: 0.0} | old.get(label, {}) | _values(outcome, now)
+            new[label] = _with_health(values, outcome.health) if outcome.health else values
         else:
             # The run only closed the pull request of a cluster that is gone.
             new.pop(label, None)
@@ -85,7 +94,25 @@ def _values(outcome: Outcome, now: float) -> dict[str, float]:
         values["placed_nodes"] = len(plan.after.places)
         values["held_nodes"] = len(plan.held)
         values["unplaced_nodes"] = len(plan.after.unplaced)
+    if plan:
+        values["change_awaiting_review"] = bool(outcome.pull_request or isinstance(outcome.error, GuardError))
     return values
+
+
+def _with_health(values: dict[str, float], report: HealthReport) -> dict[str, float]:
+    values = values | {"health_judged": not report.cannot_judge, "links_seen": report.links}
+    if not report.links:
+        # A count of zero would say that all is well.
+        return {series: value for series, value in values.items() if _gauge(series) not in (_FAULTS, "accepted_faults")}
+    counts = Counter((fault.kind, fault.severity) for fault in report.faults if not fault.accepted)
+    # A check that failed has not seen its faults go, so they keep their count.
+    for kind, severity in counts if report.cannot_judge else product(KINDS, SEVERITIES):
+        values[f'{_FAULTS},kind="{kind}",severity="{severity}"'] = counts[kind, severity]
+    return values | {"accepted_faults": sum(fault.accepted for fault in report.faults)}
+
+
+def _gauge(series: str) -> str:
+    return series.partition(",")[0]
 
 
 def _label(cluster: str) -> str:
@@ -102,7 +129,7 @@ def _read(file: Path) -> _Samples:
     lines = file.read_text("utf-8", errors="replace").splitlines()
     for line in lines:
         if sample := _SAMPLE.fullmatch(line):
-            samples[sample[2]][sample[1]] = float(sample[3])
+            samples[sample[2]][sample[1] + sample[3]] = float(sample[4])
     if any(map(str.strip, lines)) and not any("gitopsgen_" in line for line in lines):
         raise PublishError(f"{file} holds no metrics of gitopsgen, and --metrics-file would replace it. Name another.")
     return samples
@@ -113,8 +140,9 @@ def _text(samples: _Samples) -> str:
     for gauge, meaning in GAUGES.items():
         lines += [f"# HELP gitopsgen_{gauge} {meaning}", f"# TYPE gitopsgen_{gauge} gauge"]
         lines += [
-            f'gitopsgen_{gauge}{{cluster="{label}"}} {f"{samples[label][gauge]:.3f}".removesuffix(".000")}'
+            f'gitopsgen_{gauge}{{cluster="{label}"{series.removeprefix(gauge)}}} {f"{value:.3f}".removesuffix(".000")}'
             for label in sorted(samples)
-            if gauge in samples[label]
+            for series, value in sorted(samples[label].items())
+            if _gauge(series) == gauge
         ]
     return "\n".join(lines) + "\n"

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from gitopsgen.declaration import load_cluster
 from gitopsgen.discovery import discover
 from gitopsgen.health import check_health
+from gitopsgen.health.nearby import with_switch_nodes
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock_file import dump_lock
 from gitopsgen.model.observation import Observation
@@ -33,7 +34,7 @@ def scan_cluster(name: str, base: Base) -> Scan:
     with base.input_root(cluster) as root:
         observed = discover(cluster, root, approved)
         health = check_health(cluster, observed, approved, datetime.now(UTC), root)
-    return Scan(cluster, base, lock_text, approved, observed, health)
+    return Scan(cluster, base, lock_text, approved, observed, with_switch_nodes(health, observed))
 
 
 def plan_scan(scan: Scan, base: Base, forget: Forget) -> Proposal:

@@ -8,13 +8,14 @@ from gitopsgen.declaration import cluster_names
 from gitopsgen.errors import InputError, PublishError
 from gitopsgen.formats import hostlist
 from gitopsgen.logs import stage
-from gitopsgen.plan.markdown_view import as_markdown, as_title
+from gitopsgen.plan.markdown_view import as_title
 from gitopsgen.plan.text_view import commit_message
 from gitopsgen.publish.checkout import Checkout, changes_between, generated_files
 from gitopsgen.publish.forges import Forge, PullRequest, open_forge
 from gitopsgen.publish.git.bot_branch import PREFIX, BotBranch, change_id
 from gitopsgen.reconcile.fleet import attempt
 from gitopsgen.reconcile.remote import BaseBranch, Remote
+from gitopsgen.reconcile.review import review
 from gitopsgen.reconcile.run import Outcome, Proposal, Run, Scan, noted
 from gitopsgen.settle import Forget
 
@@ -97,7 +98,7 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
         with stage("push"):
             commit = branch.rebuild(base.tip, changes, commit_message(proposal.plan), change, trailers)
         outcome = replace(outcome, commit=commit, pushed=True)
-    title, body = as_title(proposal.plan), f"{as_markdown(proposal.plan).rstrip()}\n\n{_MARK.format(change)}"
+    title, body = as_title(proposal.plan), f"{review(proposal.plan, scan.health).rstrip()}\n\n{_MARK.format(change)}"
     pull = pull or forge.create_pull_request(branch.name, base.upstream.base, title, body)
     forge.update_pull_request(pull, title, body)
     return replace(outcome, pull_request=pull.url)

@@ -93,6 +93,8 @@ class Outcome:
     seconds: float = field(default=0, compare=False)
     health: HealthReport | None = None
     """None if nothing was discovered."""
+    health_issue: str | None = None
+    """Its URL, while one is open."""
 
     @property
     def status(self) -> int:
