@@ -29,7 +29,7 @@ _LONGEST_ID = 120
 
 
 def fault_id(kind: Kind, *subject: str) -> str:
-    """Such as slow-link/leaf-03/7. `subject` says where the fault is, and never how bad, so that the id lasts.
+    """Such as slow-link/leaf-03/7. `subject` must be the same in every scan of the fault.
 
     It needs no quotes in YAML, Markdown or a shell. A digest keeps apart the names that had to be changed for that.
     """

@@ -1,0 +1,220 @@
+"""`missing-link`, and `missing-switch` where a lost leaf explains many of those."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from gitopsgen.formats import hostlist
+from gitopsgen.formats.names import natural
+from gitopsgen.formats.text import counted
+from gitopsgen.health.peers import (
+    FEWEST_TO_AGREE,
+    SHARE_OF_A_DESIGN,
+    absent_names,
+    commonest,
+    is_design,
+    most_reach,
+    usual,
+)
+from gitopsgen.health.survey import Cohort, Survey, rail_name
+from gitopsgen.model.cabling import HostCable
+from gitopsgen.model.health import Fault, fault_id
+
+
+@dataclass
+class _Hosts:
+    """A cohort, without its cables to a storage or management network."""
+
+    cohort: Cohort
+    links: dict[str, int]
+    leaves: set[str]
+    adapters: frozenset[str]
+    side_switches: set[str]
+    expected: int = 0
+
+
+def missing_host_links(survey: Survey) -> Iterator[Fault]:
+    by_pattern = defaultdict(list)
+    for hosts in _cohorts(survey):
+        by_pattern[hosts.cohort.pattern].append(hosts)
+    lost: defaultdict[str, list[Fault]] = defaultdict(list)
+    for peers in by_pattern.values():
+        for hosts, fault in _set_expectations(survey, peers):
+            lost[hosts.cohort.group].append(fault)
+    for first, *others in (
+        sorted(faults, key=lambda fault: (-len(fault.nodes), fault.nodes)) for faults in lost.values()
+    ):
+        nodes = {node for fault in (first, *others) for node in fault.nodes}
+        yield replace(first, nodes=tuple(sorted(nodes, key=natural)))
+
+    short = [hosts for peers in by_pattern.values() for hosts in peers if min(hosts.links.values()) < hosts.expected]
+    cables = survey.cables_of([host for hosts in short for host in hosts.links])
+    excluded = _with_excluded_cables(survey) if short else {}
+    for hosts in short:
+        own = {host: [c for c in cables[host] if c.switch not in hosts.side_switches] for host in hosts.links}
+        yield from _short_hosts(survey, hosts, own, excluded)
+
+
+def _cohorts(survey: Survey) -> list[_Hosts]:
+    groups = defaultdict(set)
+    for cohort, slots in survey.slots.items():
+        for switch, _ in slots:
+            groups[switch].add(cohort.group)
+    miscabled = {(survey.cohorts[cable.host or ""], cable.switch) for cable in survey.fabric.miscabled}
+    cohorts = []
+    for cohort, slots in survey.slots.items():
+        switches = {switch for switch, _ in slots}
+        leaves = {switch for switch in switches if survey.group(switch) == cohort.group}
+        side = set()
+        for switch in switches - leaves if leaves else ():
+            is_like_a_leaf = survey.pattern(switch) in map(survey.pattern, leaves)
+            # A leaf that has lost most of its hosts has no place any more, but it still serves this group alone.
+            if is_like_a_leaf and survey.tier(switch) is None and groups[switch] == {cohort.group}:
+                leaves = leaves | {switch}
+            elif (cohort, switch) not in miscabled and not (is_like_a_leaf and survey.pattern(switch)):
+                side.add(switch)
+        adapters = frozenset(adapter for switch, adapter in slots if switch not in side)
+        links = {host: survey.link_counts[host] for host in survey.members[cohort]}
+        cohorts.append(_Hosts(cohort, links, leaves, adapters, side))
+    with_side = [hosts for hosts in cohorts if hosts.side_switches]
+    cables = survey.cables_of([host for hosts in with_side for host in hosts.links])
+    for hosts in with_side:
+        hosts.links = {host: sum(c.switch not in hosts.side_switches for c in cables[host]) for host in hosts.links}
+    return cohorts
+
+
+def _set_expectations(survey: Survey, peers: list[_Hosts]) -> Iterator[tuple[_Hosts, Fault]]:
+    """Works out how many links each cohort's hosts should have, less those that a lost leaf explains."""
+    typical = {hosts.cohort: most_reach(hosts.links.values()) for hosts in peers}
+    votes = [typical[hosts.cohort] for hosts in peers if len(hosts.links) >= FEWEST_TO_AGREE]
+    wide = most_reach(votes) if len(votes) > 1 else usual(n for hosts in peers for n in hosts.links.values())
+    full = [hosts for hosts in peers if typical[hosts.cohort] == wide]
+    usual_leaves = most_reach(len(hosts.leaves) for hosts in full)
+    alike = Counter(hosts.adapters for hosts in peers if typical[hosts.cohort] < wide)
+    for hosts in peers:
+        near, most = usual(hosts.links.values()), max(hosts.links.values())
+        hosts.expected = max(near, wide)
+        if most >= wide or len(hosts.links) < FEWEST_TO_AGREE:
+            continue
+        # No host here has the usual links: leaves are gone, or these are machines of another kind.
+        hosts.expected = near or most
+        gone = usual_leaves - len(hosts.leaves)
+        if gone <= 0 or not hosts.leaves or gone * wide != (wide - most) * usual_leaves:
+            continue
+        is_repeated = alike[hosts.adapters] >= max(FEWEST_TO_AGREE, SHARE_OF_A_DESIGN * len(peers))
+        if is_repeated or (gone > 1 and 2 * most <= wide):
+            spines = {peer for leaf in hosts.leaves for peer in survey.fabric.peers[leaf] if survey.tier(peer)}
+            if not survey.have_port_gaps(spines, 0):
+                continue
+        names = absent_names(survey.named(hosts.leaves), (survey.named(other.leaves) for other in full))
+        names = names if len(names) == gone else []
+        adapters = commonest(Counter(other.adapters for other in full))
+        absent = sorted(adapters - hosts.adapters) if hosts.adapters < adapters else []
+        if not _is_there_unused(survey, hosts, names):
+            yield hosts, _missing_leaf(survey, hosts, f"{most} of the usual {wide}", gone, names, absent)
+
+
+def _is_there_unused(survey: Survey, hosts: _Hosts, names: list[str]) -> bool:
+    """The leaf may be in the scan after all: excluded by the declaration, or with adapters that name no host."""
+    if not survey.leaves_some_out:
+        return False
+    unnamed = (switch for switch, ports in survey.unnamed_ports.items() if len(ports) >= len(hosts.links))
+    if any(survey.tier(switch) is None and survey.main_pattern(switch) == "" for switch in unnamed):
+        return True
+    return any(name in survey.switch_ids and survey.switch_ids[name] not in survey.fabric.peers for name in names)
+
+
+def _missing_leaf(survey: Survey, hosts: _Hosts, links: str, gone: int, names: list[str], adapters: list[str]) -> Fault:
+    if names and all(name in survey.switch_ids for name in names):
+        cause = f"{hostlist.brief(names)} is in the scan, but has lost every host"
+    else:
+        guess = f", by the names {hostlist.brief(names)}" if names else ""
+        cause = f"{'a leaf is' if gone == 1 else f'{gone} leaves are'} missing{guess}"
+    lacking = f"; none has {', '.join(adapters)}" if adapters else ""
+    return Fault(
+        fault_id("missing-switch", *(names[:1] or [hosts.cohort.group]), str(gone) if gone > 1 else ""),
+        "missing-switch",
+        "error",
+        f"{cause}: {hostlist.brief(hosts.links)} have {links} links{lacking}",
+        tuple(sorted(hosts.links, key=natural)),
+        tuple(names),
+        (f"Their other links go to {', '.join(survey.named(hosts.leaves))}.",),
+    )
+
+
+def _with_excluded_cables(survey: Survey) -> dict[str, Counter[str]]:
+    """By node, the switches of the cables that the declaration leaves out."""
+    fabric, excluded = survey.fabric, defaultdict[str, Counter[str]](Counter)
+    if survey.leaves_some_out:
+        chosen = {cable[1:4] for cable in fabric.cables}
+        for cable in fabric.cabling.cables:
+            if cable.host and cable.host in fabric.nodes and cable[1:4] not in chosen:
+                excluded[fabric.nodes[cable.host]][cable.switch] += 1
+    return excluded
+
+
+def _short_hosts(
+    survey: Survey, hosts: _Hosts, cables: Mapping[str, list[HostCable]], excluded: Mapping[str, Counter[str]]
+) -> Iterator[Fault]:
+    def slots(host: str) -> tuple[tuple[str, str], ...]:
+        return tuple(sorted((cable.switch, rail_name(cable.adapter)) for cable in cables[host]))
+
+    models = Counter(slots(host) for host, count in hosts.links.items() if count == hosts.expected)
+    model = commonest(models) if models else ()
+    short = {host: _absent(model, slots(host)) for host, count in hosts.links.items() if count < hosts.expected}
+    alike = Counter(map(slots, short))
+    lacking = Counter(switch for absent in short.values() for switch, _ in absent)
+    # A host that has no name at all adds one to every leaf. Any more may be the adapters that seem to be missing.
+    nameless = min((len(survey.unnamed_ports[leaf]) for leaf in hosts.leaves), default=0)
+
+    for host, absent in short.items():
+        if 2 * hosts.links[host] <= hosts.expected and is_design(alike[slots(host)], len(hosts.links)):
+            continue
+        ports = {cable.port for cable in cables[host]}
+        port = min(ports) if len(ports) == 1 and len(cables[host]) >= FEWEST_TO_AGREE else None
+        unexplained = [
+            (switch, adapter)
+            for switch, adapter in absent
+            if port not in survey.unnamed_ports[switch]
+            and lacking[switch] > len(survey.unnamed_ports[switch]) - (nameless if len(hosts.leaves) > 1 else 0)
+            and not excluded.get(host, Counter())[switch]
+        ]
+        lost = hosts.expected - hosts.links[host] - (len(absent) - len(unexplained))
+        if lost > 0:
+            yield _missing_link(
+                survey, host, hosts.expected, lost, unexplained if len(unexplained) == lost else [], port
+            )
+
+
+def _absent(model: tuple[tuple[str, str], ...], slots: tuple[tuple[str, str], ...]) -> list[tuple[str, str]]:
+    """By adapter where the names compare, since a miscabled adapter is not absent. Otherwise by switch."""
+    adapters = {adapter for _, adapter in slots}
+    by_adapter = [slot for slot in model if slot[1] not in adapters]
+    if len(by_adapter) == len(model) - len(slots):
+        return by_adapter
+    switches = Counter(switch for switch, _ in model) - Counter(switch for switch, _ in slots)
+    return [(switch, "") for switch in switches.elements()]
+
+
+def _missing_link(
+    survey: Survey, host: str, expected: int, lost: int, absent: list[tuple[str, str]], port: str | None
+) -> Fault:
+    absent = sorted(absent, key=lambda slot: (natural(slot[1]), survey.names[slot[0]]))
+    where = [f"{adapter or 'a link'} to {survey.names[switch]}" for switch, adapter in absent]
+    message = f"{host} has {expected - lost} of the {counted(expected, 'link')} that hosts like it have"
+    details = [f"Its other cables are each in port {port} of their leaf."] if port and absent else []
+    switches = {switch for switch, _ in absent}
+    details += sorted(
+        f"{survey.port(down.switch, down.port)} is {down.state or 'down'}."
+        for down in survey.fabric.cabling.down_ports
+        if down.port == port and down.switch in switches
+    )
+    return Fault(
+        fault_id("missing-link", host, str(lost) if lost > 1 else ""),
+        "missing-link",
+        "error",
+        f"{message}; it lacks {', '.join(where)}" if where else message,
+        (host,),
+        survey.named(switches),
+        tuple(details),
+    )

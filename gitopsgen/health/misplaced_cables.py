@@ -1,0 +1,73 @@
+"""`wrong-rail`, and the cables that the grouping outvoted: `miscabled` and `uplink`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+
+from gitopsgen.formats.names import natural
+from gitopsgen.health.peers import commonest
+from gitopsgen.health.survey import Cohort, Survey, host_of
+from gitopsgen.model.health import Fault, fault_id
+
+# A leaf is a rail's if this share of its cables are of one adapter: two hosts of three. Half is a leaf for two rails.
+SHARE_OF_A_RAIL = Fraction(2, 3)
+
+
+def outvoted_cables(survey: Survey) -> Iterator[Fault]:
+    for cable, message in survey.fabric.miscabled.items():
+        host, switch = host_of(cable), survey.names[cable.switch]
+        subject = fault_id("miscabled", host, switch, cable.port)
+        yield Fault(subject, "miscabled", "warning", f"{host}: {message}", (host,), (switch,))
+    for link, message in survey.fabric.stray_uplinks.items():
+        link = survey.lower_end_first(link)
+        ends = survey.names[link.switch], survey.names[link.peer]
+        yield Fault(fault_id("uplink", ends[0], link.port or ends[1]), "uplink", "warning", message, switches=ends)
+
+
+def wrong_rails(survey: Survey) -> Iterator[Fault]:
+    """One fault for each host, since a swap misplaces two of its cables."""
+    rails = {cohort: found for cohort in survey.slots if (found := _rails_with_strays(survey, cohort))}
+    for host, cables in survey.cables_of([host for cohort in rails for host in survey.members[cohort]]).items():
+        rail_of = rails[survey.cohorts[host]]
+        leaves = {rail: leaf for leaf, rail in rail_of.items()}
+        cables = [cable for cable in cables if cable.switch in rail_of]
+        # With one more card in a host, its adapters are numbered differently, and the names prove nothing.
+        if any(cable.adapter not in leaves for cable in cables):
+            continue
+        wrong = sorted(
+            (c for c in cables if c.adapter != rail_of[c.switch]), key=lambda c: (natural(c.adapter), c.port)
+        )
+        lines = [
+            f"{cable.adapter} is on {survey.port(cable.switch, cable.port)}, and belongs on "
+            f"{survey.names[leaves[cable.adapter]]}"
+            for cable in wrong
+        ]
+        if wrong:
+            switches = survey.named(switch for cable in wrong for switch in (cable.switch, leaves[cable.adapter]))
+            subject = fault_id("wrong-rail", host, *(cable.adapter for cable in wrong))
+            yield Fault(subject, "wrong-rail", "warning", f"{host}: {'; '.join(lines)}", (host,), switches)
+
+
+def _rails_with_strays(survey: Survey, cohort: Cohort) -> dict[str, str]:
+    """The adapter that each leaf of the group serves, if some cable differs from that."""
+    slots = survey.slots[cohort]
+    if len(slots) == len({switch for switch, _ in slots}):
+        return {}
+    adapters: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (switch, adapter), count in slots.items():
+        if adapter and survey.group(switch) == cohort.group:
+            adapters[switch][adapter] = count
+    # Hosts may name their adapters in two ways, such as mlx5_0 and HCA-1. Each way has its own vote.
+    family = commonest(
+        Counter(_family(adapter) for seen in adapters.values() for adapter in seen.elements()) or {"": 1}
+    )
+    rails = {}
+    for switch, seen in adapters.items():
+        votes = Counter({adapter: count for adapter, count in seen.items() if _family(adapter) == family})
+        if votes and votes[rail := commonest(votes)] >= SHARE_OF_A_RAIL * votes.total():
+            rails[switch] = rail
+    return rails if len(set(rails.values())) == len(rails) > 1 else {}
+
+
+def _family(adapter: str) -> str:
+    return adapter[:2]

@@ -1,0 +1,87 @@
+"""Which devices are alike, and what is usual among them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import TypeVar
+
+# One device with an extra cable must not put its neighbour in the wrong.
+FEWEST_TO_AGREE = 2
+# Of two devices that differ, either may be the odd one.
+FEWEST_PEERS = 3
+# Faults come singly and differ. The same oddity on this many devices, and this share of their peers, was bought so.
+FEWEST_OF_A_DESIGN = 4
+SHARE_OF_A_DESIGN = 0.25
+
+Value = TypeVar("Value", bound=Hashable)
+
+_NUMBER = re.compile(r"([0-9]+)")
+# Switches are also told apart by a row's letter, or by the end of a serial number.
+_SWITCH_NUMBER = re.compile(r"\b[0-9a-f]{4,}\b|(?:[0-9]|(?<![a-z])[a-z](?![a-z]))+")
+
+
+def host_pattern(name: str) -> str:
+    return _NUMBER.sub("#", name.partition(".")[0]).lower()
+
+
+def switch_pattern(name: str) -> str:
+    return _SWITCH_NUMBER.sub("#", name.lower())
+
+
+def usual(counts: Iterable[int]) -> int:
+    """The most that at least half reach, and at least two. 0 if there are too few to tell."""
+    ordered = sorted(counts, reverse=True)
+    return ordered[max(FEWEST_TO_AGREE, (len(ordered) + 1) // 2) - 1] if len(ordered) >= FEWEST_PEERS else 0
+
+
+def most_reach(counts: Iterable[int]) -> int:
+    """The most that at least half reach, however few they are."""
+    ordered = sorted(counts, reverse=True)
+    return ordered[(len(ordered) - 1) // 2] if ordered else 0
+
+
+def commonest(counts: Mapping[Value, int]) -> Value:
+    """A tie goes by the values' text, so that the order of a scan cannot decide it."""
+    most = max(counts.values())
+    return min((value for value, count in counts.items() if count == most), key=str)
+
+
+def is_design(alike: int, peers: int) -> bool:
+    return alike >= max(FEWEST_OF_A_DESIGN, SHARE_OF_A_DESIGN * peers)
+
+
+def absent_names(present: Collection[str], full_sets: Iterable[Collection[str]]) -> list[str]:
+    """Beside su-2-leaf-[0,1,3], and a full set su-1-leaf-[0-3], su-2-leaf-2 is absent."""
+    numberings = Counter(found[1] for names in full_sets if (found := _numbering(names)))
+    if not numberings or not present:
+        return []
+    numbers = commonest(numberings)
+    parts = _NUMBER.split(min(present))
+    for field in reversed(range(1, len(parts), 2)):
+        names = {"".join([*parts[:field], number, *parts[field + 1 :]]) for number in numbers}
+        if names.issuperset(present):
+            return sorted(names.difference(present))
+    return []
+
+
+def skipped_name(names: Collection[str]) -> str | None:
+    """The one name that an otherwise unbroken series leaves out, such as spine-2 in spine-[0,1,3]."""
+    found = _numbering(names) if len(names) >= FEWEST_PEERS else None
+    numbers = sorted(map(int, found[1])) if found else []
+    if not found or numbers[-1] - numbers[0] != len(numbers) or len(set(numbers)) < len(numbers):
+        return None
+    parts = _NUMBER.split(min(names))
+    skipped = min(set(range(numbers[0], numbers[-1])).difference(numbers))
+    parts[found[0]] = str(skipped).zfill(min(map(len, found[1])))
+    return "".join(parts)
+
+
+def _numbering(names: Collection[str]) -> tuple[int, tuple[str, ...]] | None:
+    """If names differ in just one number: which part of a name that is, and its values."""
+    rows = [_NUMBER.split(name) for name in names]
+    if len(set(map(len, rows))) != 1:
+        return None
+    varying = [
+        (field, tuple(sorted(column))) for field, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1
+    ]
+    return varying[0] if len(varying) == 1 and varying[0][0] % 2 else None

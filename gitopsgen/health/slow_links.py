@@ -1,0 +1,215 @@
+"""`slow-link`, and the links that are trained but carry no traffic."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import compress
+from operator import attrgetter
+from typing import TypeVar
+
+from gitopsgen.formats.names import natural
+from gitopsgen.health.peers import FEWEST_OF_A_DESIGN, FEWEST_TO_AGREE, is_design
+from gitopsgen.health.survey import Survey, host_of, rail_name, switch_of, turned
+from gitopsgen.model.cabling import HostCable, Link, LinkStatus, Rate
+from gitopsgen.model.health import Fault, Kind, fault_id
+
+Wire = TypeVar("Wire", HostCable, Link)
+_status_of = attrgetter("status")
+
+
+def slow_links(survey: Survey) -> Iterator[Fault]:
+    fabric = survey.fabric
+    on_cables, on_links = _statuses(fabric.cables), _statuses(fabric.links)
+    if any(status.state for status in on_cables | on_links):
+        yield from _inactive(survey)
+    if _may_be_slow(on_cables):
+        yield from _host_faults(survey, _slow_cables(survey))
+    if suspects := _below_the_best(fabric.links, on_links):
+        yield from _link_faults(survey, _slow_switch_links(survey, suspects))
+
+
+def _statuses(wires: Sequence[Wire]) -> set[LinkStatus]:
+    return set(map(_status_of, wires))
+
+
+def _may_be_slow(statuses: set[LinkStatus]) -> bool:
+    return len({status.rate for status in statuses if status.rate}) > 1 or any(s.could_be for s in statuses)
+
+
+def _below_the_best(links: Sequence[Link], own: set[LinkStatus]) -> list[Link]:
+    best = max((status.rate.gbps for status in own if status.rate), default=0)
+    slower = {status for status in own if status.rate and (status.rate.gbps < best or status.could_be)}
+    return list(compress(links, map(slower.__contains__, map(_status_of, links)))) if slower else []
+
+
+def _norm(rates: Counter[Rate], fewest: int = FEWEST_TO_AGREE) -> Rate | None:
+    """The fastest rate that half of the links have."""
+    return max((rate for rate, n in rates.items() if n >= fewest and 2 * n >= rates.total()), default=None)
+
+
+def _fastest(*rates: Rate | None) -> Rate | None:
+    return max(filter(None, rates), default=None)
+
+
+def _slow_cables(survey: Survey) -> dict[HostCable, Rate]:
+    """Each with the rate that it should have. Peers are the same adapter of like hosts, on this switch or any."""
+    cables, cohorts = survey.fabric.cables, survey.cohorts
+    patterns = map(attrgetter("pattern"), map(cohorts.__getitem__, map(host_of, cables)))
+    keys = list(zip(patterns, map(attrgetter("adapter", "adapter_port", "switch", "status"), cables), strict=True))
+    counts = Counter(keys)
+    rates: defaultdict[Hashable, Counter[Rate]] = defaultdict(Counter)
+    for (pattern, (adapter, port, switch, status)), count in counts.items():
+        if status.rate:
+            rates[pattern, rail_name(adapter), port][status.rate] += count
+            rates[pattern, rail_name(adapter), port, switch][status.rate] += count
+    norms = {key: _norm(seen) for key, seen in rates.items()}
+    # One leaf may be sick. Two that run this adapter at the same lower rate are of an older generation.
+    leaves = Counter((*key[:3], norm) for key, norm in norms.items() if isinstance(key, tuple) and len(key) == 4)
+
+    expected = {}
+    for key in counts:
+        pattern, (adapter, port, switch, status) = key
+        peers = pattern, rail_name(adapter), port
+        near, wide = norms.get((*peers, switch)), norms.get(peers)
+        is_older = near == status.rate and leaves[*peers, near] >= FEWEST_TO_AGREE and not status.could_be
+        norm = None if is_older else _fastest(near, wide) or (status.could_be if rates[peers].total() == 1 else None)
+        if status.rate and norm and status.rate.gbps < norm.gbps:
+            expected[key] = norm
+    slow = {
+        cable: expected[key]
+        for cable, key in compress(zip(cables, keys, strict=True), map(expected.__contains__, keys))
+    }
+    older = _older_hosts(survey, slow)
+    return {cable: norm for cable, norm in slow.items() if cable.host not in older or cable.status.could_be}
+
+
+def _older_hosts(survey: Survey, slow: Iterable[HostCable]) -> set[str]:
+    """Hosts whose every link is slower, and that have enough company in this to be a generation of their own."""
+    rates = defaultdict(list)
+    for cable in slow:
+        rates[host_of(cable)].append(cable.status.rate)
+    kinds = {host: frozenset(own) for host, own in rates.items() if len(own) == survey.link_counts[host]}
+    near = Counter((survey.cohorts[host], kind) for host, kind in kinds.items())
+    wide = Counter((survey.cohorts[host].pattern, kind) for host, kind in kinds.items())
+    sizes = Counter(cohort.pattern for cohort in survey.cohorts.values()) if kinds else Counter()
+    older = set()
+    for host, kind in kinds.items():
+        cohort = survey.cohorts[host]
+        alike, peers = near[cohort, kind], len(survey.members[cohort])
+        if (
+            alike == peers > 1
+            or is_design(alike, peers)
+            or is_design(wide[cohort.pattern, kind], sizes[cohort.pattern])
+        ):
+            older.add(host)
+    return older
+
+
+def _slow_switch_links(survey: Survey, suspects: list[Link]) -> dict[Link, Rate]:
+    """A link is slow only if the switches at both ends show that they can do more."""
+    ends = {switch for link in suspects for switch in (link.switch, link.peer)}
+    rates: defaultdict[tuple[str, object], Counter[Rate]] = defaultdict(Counter)
+    for switch, links in survey.links_of(ends).items():
+        for link in links:
+            if link.status.rate:
+                rates[switch, survey.tier(link.peer)][link.status.rate] += 1
+    cables = survey.fabric.cabling.cables
+    for cable in compress(cables, map(ends.__contains__, map(switch_of, cables))):
+        if cable.status.rate:
+            rates[cable.switch, "hosts"][cable.status.rate] += 1
+
+    slow = {}
+    for link in map(survey.lower_end_first, suspects):
+        up, down = rates[link.switch, survey.tier(link.peer)], rates[link.peer, survey.tier(link.switch)]
+        lower, upper = _fastest(_norm(up, 1), _norm(rates[link.switch, "hosts"])), _norm(down, 1)
+        norm = min(lower, upper) if lower and upper else None
+        is_alone = up.total() == down.total() == 1
+        if link.status.could_be and (is_alone or link.status.could_be in (_norm(up, 1), upper)):
+            norm = link.status.could_be
+        if norm and link.status.rate and link.status.rate.gbps < norm.gbps:
+            slow[link] = norm
+    return slow
+
+
+def _host_faults(survey: Survey, slow: dict[HostCable, Rate]) -> Iterator[Fault]:
+    """One fault for a leaf with most of its hosts slow, one for a host with every link slow, or else one a link."""
+    by_switch, by_host = Counter(map(switch_of, slow)), Counter(map(host_of, slow))
+    causes: defaultdict[tuple[str, ...], list[HostCable]] = defaultdict(list)
+    for cable in sorted(slow, key=lambda cable: (natural(host_of(cable)), natural(cable.adapter), cable.port)):
+        host, switch = host_of(cable), survey.names[cable.switch]
+        if by_host[host] == survey.link_counts[host] > 1:
+            causes[host,].append(cable)
+        elif _is_most(by_switch[cable.switch], survey.served[cable.switch].total()):
+            causes[switch, "hosts"].append(cable)
+        else:
+            causes[switch, cable.port or host].append(cable)
+    for subject, cables in causes.items():
+        lines = [f"{_ends(survey, cable)} {_speeds(cable.status, slow[cable])}" for cable in cables]
+        yield _fault(survey, "slow-link", subject, cables, lines, f"{len(cables)} links of {subject[0]} are slow")
+
+
+def _link_faults(survey: Survey, slow: dict[Link, Rate]) -> Iterator[Fault]:
+    lower, upper = Counter(map(switch_of, slow)), Counter(link.peer for link in slow)
+    causes = defaultdict(list)
+    for link in sorted(slow, key=lambda link: natural(_ends(survey, link))):
+        for end, count, name in ((link, lower[link.switch], "uplinks"), (turned(link), upper[link.peer], "downlinks")):
+            peers = survey.fabric.peers[end.switch].items()
+            if _is_most(count, sum(n for peer, n in peers if survey.tier(peer) == survey.tier(end.peer))):
+                causes[survey.names[end.switch], name].append(link)
+                break
+        else:
+            causes[survey.names[link.switch], link.port or survey.names[link.peer]].append(link)
+    for subject, links in causes.items():
+        lines = [f"{_ends(survey, link)} {_speeds(link.status, slow[link])}" for link in links]
+        yield _fault(survey, "slow-link", subject, links, lines, f"{len(links)} {subject[1]} of {subject[0]} are slow")
+
+
+def _is_most(count: int, total: int) -> bool:
+    return count >= FEWEST_OF_A_DESIGN and 2 * count > total
+
+
+def _inactive(survey: Survey) -> Iterator[Fault]:
+    """Such a link is as good as missing. When most are so, the cause is not in the cables."""
+    fabric = survey.fabric
+    wires: list[HostCable | Link] = [cable for cable in fabric.cables if cable.status.state]
+    wires += [survey.lower_end_first(link) for link in fabric.links if link.status.state]
+    wires.sort(key=lambda wire: natural(_ends(survey, wire)))
+    lines = [f"{_ends(survey, wire)} is in state {wire.status.state}, and carries no traffic" for wire in wires]
+    if _is_most(len(wires), len(fabric.cables) + len(fabric.links)):
+        summary = f"{len(wires):,} links are not active; check that a subnet manager is running"
+        yield _fault(survey, "missing-link", ("not-active",), wires, lines, summary)
+        return
+    for wire, line in zip(wires, lines, strict=True):
+        kind: Kind = "missing-link" if isinstance(wire, HostCable) else "missing-uplink"
+        yield _fault(survey, kind, (survey.names[wire.switch], wire.port, "not-active"), [wire], [line], line)
+
+
+def _fault(
+    survey: Survey,
+    kind: Kind,
+    subject: tuple[str, ...],
+    wires: Sequence[HostCable | Link],
+    lines: list[str],
+    summary: str,
+) -> Fault:
+    nodes = sorted({host_of(wire) for wire in wires if isinstance(wire, HostCable)}, key=natural)
+    switches = survey.named([*map(switch_of, wires), *(wire.peer for wire in wires if isinstance(wire, Link))])
+    return Fault(
+        fault_id(kind, *subject),
+        kind,
+        "warning" if kind == "missing-uplink" else "error",
+        lines[0] if len(lines) == 1 else f"{summary}. For one, {lines[0]}",
+        tuple(nodes),
+        switches,
+        tuple(lines) if len(lines) > 1 else (),
+    )
+
+
+def _ends(survey: Survey, wire: HostCable | Link) -> str:
+    if isinstance(wire, Link):
+        return f"{survey.port(wire.switch, wire.port)} to {survey.port(wire.peer, wire.peer_port)}"
+    return f"{f'{wire.host} {wire.adapter}'.strip()} to {survey.port(wire.switch, wire.port)}"
+
+
+def _speeds(status: LinkStatus, norm: Rate) -> str:
+    others = "it could run" if norm == status.could_be else "links like it run"
+    return f"runs at {status.rate.name if status.rate else ''}; {others} at {norm.name}"
