@@ -1,12 +1,13 @@
 """Times whole gitopsgen processes on generated fabrics, as ratios to a script that only reads the same dump.
 
-python -m benchmarks.run BASELINE_SCRIPT [--runs N] [--only large|scaling|fleet|help]
+python -m benchmarks.run BASELINE_SCRIPT [--runs N] [--only large|scaling|health|fleet|help]
 """
 
 import argparse
 import compileall
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -38,13 +39,15 @@ def measure(*command: object) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
 
 
-def write_dump(path: Path, shape: dict[str, int], hosts: int) -> None:
+def write_dump(path: Path, shape: dict[str, int], hosts: int, faults: int = 0) -> None:
     """In a process of its own, since a child's peak memory starts from its parent's."""
     script = f"""
 import sys
 from tests.support.fabric import fat_tree
+from tests.health.sweep import sicken
 fabric = fat_tree(**{shape}, digits=5)
 fabric.power_off(*list(fabric.truth)[{hosts}:])
+sicken(fabric, {faults})
 sys.stdout.write(fabric.dump())"""
     with path.open("w") as file:
         subprocess.run([sys.executable, "-c", script], stdout=file, check=True, cwd=Path(__file__).parents[1])
@@ -112,6 +115,22 @@ def large_fabric(scratch: Path, script: Path, runs: int, with_scaling: bool) -> 
             row(f"{title}, 1,228 hosts", small, f"ten times the hosts: {growth} (aim: 12)")
 
 
+def health(scratch: Path, runs: int) -> None:
+    """No flag turns health off, so its time is read from the log of the quickest run that there is."""
+    dump, root = scratch / "large.txt", scratch / "fleet"
+    for faults in (0, 100):
+        write_dump(dump, LARGE, 12_288, faults)
+        first_and_again(root, dump, 12_288, SLURM)
+        rounds = []
+        for _ in range(runs):
+            start = time.perf_counter()
+            done = subprocess.run([GITOPSGEN, "reconcile", "-v", "--repo", root], capture_output=True, check=True)
+            rounds.append((time.perf_counter() - start, float(re.findall(rb"health took (\S+) s", done.stderr)[0])))
+        whole, own = min(rounds)
+        title = f"Health, {faults} faults, no change, slurm"
+        print(f"{title:52} {own:6.2f} s of {whole:.2f} s: it adds {own / (whole - own):.1%} (aim: 10%)", flush=True)
+
+
 def many_clusters(scratch: Path) -> None:
     dump = scratch / "small.txt"
     write_dump(dump, SMALL, 256)
@@ -124,12 +143,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baseline", type=Path, help="a script that reads the dump given as its argument")
     parser.add_argument("--runs", type=int, default=3, help="the fastest of this many counts")
-    parser.add_argument("--only", choices=("large", "scaling", "fleet", "help"))
+    parser.add_argument("--only", choices=("large", "scaling", "health", "fleet", "help"))
     options = parser.parse_args()
     compileall.compile_dir(Path(__file__).parents[1] / "gitopsgen", quiet=1)  # As pip does on installing.
     with tempfile.TemporaryDirectory() as scratch:
         if options.only in (None, "large", "scaling"):
             large_fabric(Path(scratch), options.baseline, options.runs, options.only != "large")
+        if options.only in (None, "health"):
+            health(Path(scratch), options.runs)
         if options.only in (None, "fleet"):
             many_clusters(Path(scratch))
     if options.only in (None, "help"):

@@ -16,9 +16,12 @@ from gitopsgen.health.peers import (
     most_reach,
     usual,
 )
-from gitopsgen.health.survey import Cohort, Survey, rail_name
+from gitopsgen.health.survey import Cohort, Survey, host_of, rail_name
 from gitopsgen.model.cabling import HostCable
 from gitopsgen.model.health import Fault, fault_id
+
+Slots = tuple[tuple[str, str], ...]
+"""The switch and adapter of each of a host's cables."""
 
 
 @dataclass
@@ -49,7 +52,7 @@ def missing_host_links(survey: Survey) -> Iterator[Fault]:
 
     short = [hosts for peers in by_pattern.values() for hosts in peers if min(hosts.links.values()) < hosts.expected]
     cables = survey.cables_of([host for hosts in short for host in hosts.links])
-    excluded = _with_excluded_cables(survey) if short else {}
+    excluded = _excluded_cables(survey, cables)
     for hosts in short:
         own = {host: [c for c in cables[host] if c.switch not in hosts.side_switches] for host in hosts.links}
         yield from _short_hosts(survey, hosts, own, excluded)
@@ -142,51 +145,56 @@ def _missing_leaf(survey: Survey, hosts: _Hosts, links: str, gone: int, names: l
     )
 
 
-def _with_excluded_cables(survey: Survey) -> dict[str, Counter[str]]:
-    """By node, the switches of the cables that the declaration leaves out."""
-    fabric, excluded = survey.fabric, defaultdict[str, Counter[str]](Counter)
-    if survey.leaves_some_out:
-        chosen = {cable[1:4] for cable in fabric.cables}
-        for cable in fabric.cabling.cables:
-            if cable.host and cable.host in fabric.nodes and cable[1:4] not in chosen:
-                excluded[fabric.nodes[cable.host]][cable.switch] += 1
-    return excluded
+def _excluded_cables(survey: Survey, cables: Mapping[str, list[HostCable]]) -> set[tuple[str, str]]:
+    """The node and switch of each of these nodes' cables that the declaration leaves out."""
+    if not cables or not survey.leaves_some_out:
+        return set()
+    nodes = {host: node for host, node in survey.fabric.nodes.items() if node in cables}
+    chosen = {(cable.switch, cable.port) for own in cables.values() for cable in own}
+    seen = (cable for cable in survey.fabric.cabling.cables if cable.host in nodes)
+    return {(nodes[host_of(cable)], cable.switch) for cable in seen if (cable.switch, cable.port) not in chosen}
 
 
 def _short_hosts(
-    survey: Survey, hosts: _Hosts, cables: Mapping[str, list[HostCable]], excluded: Mapping[str, Counter[str]]
+    survey: Survey, hosts: _Hosts, cables: Mapping[str, list[HostCable]], excluded: set[tuple[str, str]]
 ) -> Iterator[Fault]:
-    def slots(host: str) -> tuple[tuple[str, str], ...]:
+    def slots(host: str) -> Slots:
         return tuple(sorted((cable.switch, rail_name(cable.adapter)) for cable in cables[host]))
 
-    models = Counter(slots(host) for host, count in hosts.links.items() if count == hosts.expected)
-    model = commonest(models) if models else ()
-    short = {host: _absent(model, slots(host)) for host, count in hosts.links.items() if count < hosts.expected}
+    full = [host for host, count in hosts.links.items() if count == hosts.expected]
+    model = _model(Counter(map(slots, full)), survey.slots[hosts.cohort]) if full else ()
+    ports = {host: {cable.port for cable in own} for host, own in cables.items()}
+    # Most sites give a host the same port on each of its leaves.
+    is_aligned = 2 * sum(len(ports[host]) == 1 for host in full) > len(full) and len(hosts.leaves) > 1
+    short = [host for host, count in hosts.links.items() if count < hosts.expected]
     alike = Counter(map(slots, short))
-    lacking = Counter(switch for absent in short.values() for switch, _ in absent)
-    # A host that has no name at all adds one to every leaf. Any more may be the adapters that seem to be missing.
-    nameless = min((len(survey.unnamed_ports[leaf]) for leaf in hosts.leaves), default=0)
-
-    for host, absent in short.items():
+    for host in short:
         if 2 * hosts.links[host] <= hosts.expected and is_design(alike[slots(host)], len(hosts.links)):
             continue
-        ports = {cable.port for cable in cables[host]}
-        port = min(ports) if len(ports) == 1 and len(cables[host]) >= FEWEST_TO_AGREE else None
-        unexplained = [
+        port = min(ports[host]) if is_aligned and len(ports[host]) == 1 else None
+        absent = _absent(model, slots(host))
+        # An adapter that names no host may be the very one that seems to be missing.
+        sure = [
             (switch, adapter)
             for switch, adapter in absent
-            if port not in survey.unnamed_ports[switch]
-            and lacking[switch] > len(survey.unnamed_ports[switch]) - (nameless if len(hosts.leaves) > 1 else 0)
-            and not excluded.get(host, Counter())[switch]
+            if not (port in survey.unnamed_ports[switch] if port else survey.unnamed_ports[switch])
+            and (host, switch) not in excluded
         ]
-        lost = hosts.expected - hosts.links[host] - (len(absent) - len(unexplained))
-        if lost > 0:
-            yield _missing_link(
-                survey, host, hosts.expected, lost, unexplained if len(unexplained) == lost else [], port
-            )
+        if (lost := hosts.expected - hosts.links[host] - (len(absent) - len(sure))) > 0:
+            yield _missing_link(survey, host, hosts.expected, lost, sure if len(sure) == lost else [], port)
 
 
-def _absent(model: tuple[tuple[str, str], ...], slots: tuple[tuple[str, str], ...]) -> list[tuple[str, str]]:
+def _model(full_hosts: Counter[Slots], votes: Mapping[tuple[str, str], int]) -> Slots:
+    """How a host here should be cabled. The commonest full host may itself be miscabled, so each adapter has a vote."""
+    model = commonest(full_hosts)
+    if len({adapter for _, adapter in model}) < len(model):
+        return model
+    return tuple(
+        commonest({slot: n for slot, n in votes.items() if slot[1] == own[1]}) if own[1] else own for own in model
+    )
+
+
+def _absent(model: Slots, slots: Slots) -> list[tuple[str, str]]:
     """By adapter where the names compare, since a miscabled adapter is not absent. Otherwise by switch."""
     adapters = {adapter for _, adapter in slots}
     by_adapter = [slot for slot in model if slot[1] not in adapters]
@@ -202,7 +210,7 @@ def _missing_link(
     absent = sorted(absent, key=lambda slot: (natural(slot[1]), survey.names[slot[0]]))
     where = [f"{adapter or 'a link'} to {survey.names[switch]}" for switch, adapter in absent]
     message = f"{host} has {expected - lost} of the {counted(expected, 'link')} that hosts like it have"
-    details = [f"Its other cables are each in port {port} of their leaf."] if port and absent else []
+    details = [f"On its other leaves it has port {port}."] if port and absent else []
     switches = {switch for switch, _ in absent}
     details += sorted(
         f"{survey.port(down.switch, down.port)} is {down.state or 'down'}."

@@ -25,11 +25,7 @@ def lost_groups(survey: Survey, observed: Observation, lock: Lock, *, has_invent
     # A group is named after its leaf, or after what its leaves' names start with.
     names = [group_name(name) for name in survey.names.values()]
     # The lock keeps a name when its switch is renamed or replaced, so any leaf with no hosts may be the one.
-    idle = {
-        survey.pattern(switch)
-        for switch in survey.fabric.peers
-        if switch not in survey.served and not survey.tier(switch)
-    }
+    idle = {survey.pattern(switch) for switch in survey.fabric.peers if survey.is_idle(switch)}
     leaf_patterns = {survey.pattern(switch) for switch in survey.served}
     for group, nodes in members.items():
         if not group or paths[group][-1] not in roots or not unseen.issuperset(nodes):

@@ -7,6 +7,7 @@ from fractions import Fraction
 from gitopsgen.formats.names import natural
 from gitopsgen.health.peers import commonest
 from gitopsgen.health.survey import Cohort, Survey, host_of
+from gitopsgen.model.cabling import HostCable
 from gitopsgen.model.health import Fault, fault_id
 
 # A leaf is a rail's if this share of its cables are of one adapter: two hosts of three. Half is a leaf for two rails.
@@ -16,12 +17,24 @@ SHARE_OF_A_RAIL = Fraction(2, 3)
 def outvoted_cables(survey: Survey) -> Iterator[Fault]:
     for cable, message in survey.fabric.miscabled.items():
         host, switch = host_of(cable), survey.names[cable.switch]
+        if _is_last_on_its_leaf(survey, cable):
+            continue
         subject = fault_id("miscabled", host, switch, cable.port)
         yield Fault(subject, "miscabled", "warning", f"{host}: {message}", (host,), (switch,))
     for link, message in survey.fabric.stray_uplinks.items():
         link = survey.lower_end_first(link)
         ends = survey.names[link.switch], survey.names[link.peer]
         yield Fault(fault_id("uplink", ends[0], link.port or ends[1]), "uplink", "warning", message, switches=ends)
+
+
+def _is_last_on_its_leaf(survey: Survey, cable: HostCable) -> bool:
+    """When all other cables of a rail are dead, the one that is left loses the vote, though it is where it belongs."""
+    if survey.tier(cable.switch) is not None:
+        return False
+    cohort = survey.cohorts[host_of(cable)]
+    rails = {adapter for switch, adapter in survey.slots[cohort] if survey.group(switch) == cohort.group}
+    elsewhere = (adapter for other, slots in survey.slots.items() if other != cohort for _, adapter in slots)
+    return cable.adapter not in rails and cable.adapter in elsewhere
 
 
 def wrong_rails(survey: Survey) -> Iterator[Fault]:

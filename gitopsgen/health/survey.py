@@ -58,6 +58,10 @@ class Survey:
     def group(self, switch: str) -> str | None:
         return place.groups[0] if (place := self.fabric.places.get(switch)) else None
 
+    def is_idle(self, switch: str) -> bool:
+        """It has neither hosts nor a place."""
+        return switch not in self.served and switch not in self.fabric.places
+
     def pattern(self, switch: str) -> str:
         """Empty for a switch with no name."""
         return switch_pattern(self.fabric.cabling.switches[switch])

@@ -14,7 +14,7 @@ from gitopsgen.model.health import Fault, fault_id
 
 # From this share on, a job that crosses the switch is plainly slower, however the fabric routes around the loss.
 SHARE_OF_AN_ERROR = 0.25
-# A part-filled unit may get uplinks in proportion to its hosts, but nobody plans for just one or two fewer.
+# A part-filled unit may get uplinks in proportion to its hosts, but nobody plans for just one fewer, or a few.
 LARGEST_SHARE_OF_A_SMALL_BUILD = 0.75
 # More do not fit on a line.
 MOST_SPINES_SPELLED_OUT = 3
@@ -68,6 +68,10 @@ def _roles(survey: Survey) -> dict[tuple[int | None, str, str], list[_Switch]]:
     leaves = by_tier[0] | {switch for switch in loose & survey.served.keys() if by_tier[0].isdisjoint(peers[switch])}
     # Spines have no place where the nodes fill just one group.
     above = {0: peers.keys() - leaves} | {tier: by_tier.get(tier + 1, set()) for tier in list(by_tier) if tier}
+    # Nor has a core that is down to the links of one pod.
+    for below in above.keys() - {0}:
+        patterns = set(map(survey.pattern, above[below])) - {""}
+        above[below] = above[below] | {switch for switch in loose - leaves if survey.pattern(switch) in patterns}
     roles = defaultdict(list)
     for switch in chain(leaves, *(by_tier[tier] for tier in above if tier and above[tier])):
         tier, cables = survey.tier(switch), peers[switch]
@@ -97,7 +101,7 @@ def _planes(switches: list[_Switch]) -> list[_Plane]:
             planes.append(_Plane())
         planes[index].members += alike[uppers]
         planes[index].uppers |= uppers
-        owners = dict.fromkeys(uppers, index) | owners if len(shared) != 1 or shared[index] < len(uppers) else owners
+        owners.update(dict.fromkeys(uppers.difference(owners), index))
     for plane in planes:
         # A stray uplink does not make its switch one of the plane's.
         reached = Counter[str]()
@@ -120,6 +124,8 @@ def _lost_uppers(survey: Survey, plane: _Plane, planes: list[_Plane]) -> int:
     if not is_fewer or (gone > 1 and 2 * gone >= count):
         name = skipped_name(survey.named(plane.uppers))
         return int(bool(name) and name not in survey.switch_ids and survey.have_port_gaps(ids, survey.tier(upper)))
+    if survey.tier(upper) and any(survey.is_idle(peer) for switch in ids for peer in survey.fabric.peers[switch]):
+        return 0  # That may be the one, with too few links left to have a place.
     if any(switch.group == plane.members[0].group for other in full for switch in other.members):
         return gone
     tier = survey.tier(upper)
@@ -144,7 +150,7 @@ def _short_switches(
         if id(peers) not in norms:
             norms[id(peers)] = usual(peer.uplinks for peer in peers), most_reach(peer.load for peer in peers)
         uplinks, load = norms[id(peers)]
-        is_small = switch.uplinks <= LARGEST_SHARE_OF_A_SMALL_BUILD * uplinks
+        is_small = switch.uplinks <= min(LARGEST_SHARE_OF_A_SMALL_BUILD * uplinks, max(1, uplinks - 2))
         return 0 if is_small and switch.uplinks * load >= switch.load * uplinks and is_even(switch) else uplinks
 
     def is_even(switch: _Switch) -> bool:

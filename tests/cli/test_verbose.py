@@ -23,7 +23,7 @@ def test_each_stage_shows_with_its_time_and_its_cluster(fleet):
     declared(fleet)
     log = fleet.run("reconcile", "-v").stderr
     stages = re.findall(r"demo: (\w+) took \d+\.\d\d s", log)
-    assert [*dict.fromkeys(stages)] == ["discover", "settle", "render", "validate", "compare", "commit"]
+    assert [*dict.fromkeys(stages)] == ["discover", "health", "settle", "render", "validate", "compare", "commit"]
 
 
 def files_read(result):

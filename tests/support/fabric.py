@@ -12,6 +12,7 @@ class Device:
     description: str
     system: int = 0
     ports: dict = field(default_factory=dict)  # number -> (device, its port number)
+    rates: dict = field(default_factory=dict)  # number -> width and speed, where that is not 4xHDR
 
     @property
     def id(self):
@@ -46,6 +47,13 @@ class Fabric:
     def unplug(self, device, port):
         peer, there = device.ports.pop(port)
         del peer.ports[there]
+
+    def set_rate(self, name, rate, *ports):
+        """Of these links of a device, or else of all."""
+        device = self.devices[name]
+        for port in ports or device.ports:
+            peer, there = device.ports[port]
+            device.rates[port] = peer.rates[there] = rate
 
     def remove(self, name):
         device = self.devices.pop(name)
@@ -94,7 +102,7 @@ def _record(device, lid):
         near = f"[{port}]" if device.kind == "S" else f"[{port}]({device.guid + port:x}) "
         far = f'"{peer.id}"[{there}]' + ("" if peer.kind == "S" else f"({peer.guid + there:x}) ")
         own = "" if device.kind == "S" else f"lid {lid[device]} lmc 0 "
-        lines.append(f'{near}\t{far}\t\t# {own}"{peer.description}" lid {lid[peer]} 4xHDR')
+        lines.append(f'{near}\t{far}\t\t# {own}"{peer.description}" lid {lid[peer]} {device.rates.get(port, "4xHDR")}')
     return "\n".join(lines) + "\n"
 
 
