@@ -8,6 +8,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
 from gitopsgen.health.peers import (
+    ENOUGH_MODELS,
     FEWEST_TO_AGREE,
     SHARE_OF_A_DESIGN,
     absent_names,
@@ -93,6 +94,7 @@ def _set_expectations(survey: Survey, peers: list[_Hosts]) -> Iterator[tuple[_Ho
     wide = most_reach(votes) if len(votes) > 1 else usual(n for hosts in peers for n in hosts.links.values())
     full = [hosts for hosts in peers if typical[hosts.cohort] == wide]
     usual_leaves = most_reach(len(hosts.leaves) for hosts in full)
+    models = sorted(full, key=lambda hosts: hosts.cohort)[:ENOUGH_MODELS]
     alike = Counter(hosts.adapters for hosts in peers if typical[hosts.cohort] < wide)
     for hosts in peers:
         near, most = usual(hosts.links.values()), max(hosts.links.values())
@@ -109,9 +111,9 @@ def _set_expectations(survey: Survey, peers: list[_Hosts]) -> Iterator[tuple[_Ho
             spines = {peer for leaf in hosts.leaves for peer in survey.fabric.peers[leaf] if survey.tier(peer)}
             if not survey.have_port_gaps(spines, 0):
                 continue
-        names = absent_names(survey.named(hosts.leaves), (survey.named(other.leaves) for other in full))
+        names = absent_names(survey.named(hosts.leaves), (survey.named(other.leaves) for other in models))
         names = names if len(names) == gone else []
-        adapters = commonest(Counter(other.adapters for other in full))
+        adapters = commonest(Counter(other.adapters for other in models))
         absent = sorted(adapters - hosts.adapters) if hosts.adapters < adapters else []
         if not _is_there_unused(survey, hosts, names):
             yield hosts, _missing_leaf(survey, hosts, f"{most} of the usual {wide}", gone, names, absent)
@@ -173,6 +175,9 @@ def _short_hosts(
             continue
         port = min(ports[host]) if is_aligned and len(ports[host]) == 1 else None
         absent = _absent(model, slots(host))
+        unreached = hosts.leaves.difference(cable.switch for cable in cables[host])
+        if len(unreached) == len(absent) and unreached != {switch for switch, _ in absent}:
+            absent = [(leaf, "") for leaf in unreached]  # Too many of its peers are miscabled to go by adapters.
         # An adapter that names no host may be the very one that seems to be missing.
         sure = [
             (switch, adapter)
@@ -212,11 +217,8 @@ def _missing_link(
     message = f"{host} has {expected - lost} of the {counted(expected, 'link')} that hosts like it have"
     details = [f"On its other leaves it has port {port}."] if port and absent else []
     switches = {switch for switch, _ in absent}
-    details += sorted(
-        f"{survey.port(down.switch, down.port)} is {down.state or 'down'}."
-        for down in survey.fabric.cabling.down_ports
-        if down.port == port and down.switch in switches
-    )
+    down = (switch for switch in switches if port in survey.down_ports[switch])
+    details += sorted(f"{survey.port(switch, port)} is {survey.down_ports[switch][port]}." for switch in down if port)
     return Fault(
         fault_id("missing-link", host, str(lost) if lost > 1 else ""),
         "missing-link",

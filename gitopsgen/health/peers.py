@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 # One device with an extra cable must not put its neighbour in the wrong.
@@ -12,19 +13,34 @@ FEWEST_PEERS = 3
 # Faults come singly and differ. The same oddity on this many devices, and this share of their peers, was bought so.
 FEWEST_OF_A_DESIGN = 4
 SHARE_OF_A_DESIGN = 0.25
+# This many healthy peers show how a device should be cabled as well as a thousand do, and far sooner.
+ENOUGH_MODELS = 15
 
 Value = TypeVar("Value", bound=Hashable)
 
 _NUMBER = re.compile(r"([0-9]+)")
+_ZEROS = str.maketrans("123456789", "0" * 9)
 # Switches are also told apart by a row's letter, or by the end of a serial number.
 _SWITCH_NUMBER = re.compile(r"\b[0-9a-f]{4,}\b|(?:[0-9]|(?<![a-z])[a-z](?![a-z]))+")
 
 
 def host_pattern(name: str) -> str:
-    return _NUMBER.sub("#", name.partition(".")[0]).lower()
+    short = name.partition(".")[0]
+    stem = short.rstrip("0123456789")
+    return _without_numbers(stem) + "#" * (stem != short)
+
+
+@lru_cache(maxsize=1024)
+def _without_numbers(stem: str) -> str:
+    return _NUMBER.sub("#", stem).lower()
 
 
 def switch_pattern(name: str) -> str:
+    return _switch_pattern(name.translate(_ZEROS))
+
+
+@lru_cache(maxsize=1024)
+def _switch_pattern(name: str) -> str:
     return _SWITCH_NUMBER.sub("#", name.lower())
 
 
@@ -42,6 +58,8 @@ def most_reach(counts: Iterable[int]) -> int:
 
 def commonest(counts: Mapping[Value, int]) -> Value:
     """A tie goes by the values' text, so that the order of a scan cannot decide it."""
+    if len(counts) == 1:
+        return next(iter(counts))
     most = max(counts.values())
     return min((value for value, count in counts.items() if count == most), key=str)
 

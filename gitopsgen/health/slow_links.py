@@ -1,85 +1,98 @@
 """`slow-link`, and the links that are trained but carry no traffic."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from operator import attrgetter
-from typing import TypeVar
 
 from gitopsgen.formats.names import natural
 from gitopsgen.health.peers import FEWEST_OF_A_DESIGN, FEWEST_TO_AGREE, is_design
-from gitopsgen.health.survey import Survey, host_of, rail_name, switch_of, turned
+from gitopsgen.health.survey import Survey, Wire, host_of, rail_name, switch_of, turned
 from gitopsgen.model.cabling import HostCable, Link, LinkStatus, Rate
 from gitopsgen.model.health import Fault, Kind, fault_id
 
-Wire = TypeVar("Wire", HostCable, Link)
+_Peers = tuple[str, str]
+"""A pattern of host names, and an adapter."""
 _status_of = attrgetter("status")
 
 
 def slow_links(survey: Survey) -> Iterator[Fault]:
-    fabric = survey.fabric
-    on_cables, on_links = _statuses(fabric.cables), _statuses(fabric.links)
-    if any(status.state for status in on_cables | on_links):
+    on_cables, on_links = _by_status(survey.fabric.cables), _by_status(survey.fabric.links)
+    if any(status.state for status in (*on_cables, *on_links)):
         yield from _inactive(survey)
-    if _may_be_slow(on_cables):
-        yield from _host_faults(survey, _slow_cables(survey))
-    if suspects := _below_the_best(fabric.links, on_links):
+    if _below_the_best(on_cables):
+        yield from _host_faults(survey, _slow_cables(survey, on_cables))
+    if suspects := _below_the_best(on_links):
         yield from _link_faults(survey, _slow_switch_links(survey, suspects))
 
 
-def _statuses(wires: Sequence[Wire]) -> set[LinkStatus]:
-    return set(map(_status_of, wires))
+def _by_status(wires: Sequence[Wire]) -> dict[LinkStatus, list[Wire]]:
+    found: defaultdict[LinkStatus, list[Wire]] = defaultdict(list)
+    for status, run in groupby(wires, _status_of):
+        found[status] += run
+    return found
 
 
-def _may_be_slow(statuses: set[LinkStatus]) -> bool:
-    return len({status.rate for status in statuses if status.rate}) > 1 or any(s.could_be for s in statuses)
+def _below_the_best(wires: dict[LinkStatus, list[Wire]]) -> list[Wire]:
+    best = max((status.rate.gbps for status in wires if status.rate), default=0)
+    return [wire for s in wires if s.rate and (s.rate.gbps < best or s.could_be) for wire in wires[s]]
 
 
-def _below_the_best(links: Sequence[Link], own: set[LinkStatus]) -> list[Link]:
-    best = max((status.rate.gbps for status in own if status.rate), default=0)
-    slower = {status for status in own if status.rate and (status.rate.gbps < best or status.could_be)}
-    return list(compress(links, map(slower.__contains__, map(_status_of, links)))) if slower else []
-
-
-def _norm(rates: Counter[Rate], fewest: int = FEWEST_TO_AGREE) -> Rate | None:
+def _norm(rates: Mapping[Rate, int], fewest: int = FEWEST_TO_AGREE) -> Rate | None:
     """The fastest rate that half of the links have."""
-    return max((rate for rate, n in rates.items() if n >= fewest and 2 * n >= rates.total()), default=None)
+    fewest = max(fewest, (sum(rates.values()) + 1) // 2)
+    return max([rate for rate, count in rates.items() if count >= fewest], default=None)
 
 
 def _fastest(*rates: Rate | None) -> Rate | None:
     return max(filter(None, rates), default=None)
 
 
-def _slow_cables(survey: Survey) -> dict[HostCable, Rate]:
+def _slow_cables(survey: Survey, by_status: dict[LinkStatus, list[HostCable]]) -> dict[HostCable, Rate]:
     """Each with the rate that it should have. Peers are the same adapter of like hosts, on this switch or any."""
-    cables, cohorts = survey.fabric.cables, survey.cohorts
-    patterns = map(attrgetter("pattern"), map(cohorts.__getitem__, map(host_of, cables)))
-    keys = list(zip(patterns, map(attrgetter("adapter", "adapter_port", "switch", "status"), cables), strict=True))
-    counts = Counter(keys)
-    rates: defaultdict[Hashable, Counter[Rate]] = defaultdict(Counter)
-    for (pattern, (adapter, port, switch, status)), count in counts.items():
-        if status.rate:
-            rates[pattern, rail_name(adapter), port][status.rate] += count
-            rates[pattern, rail_name(adapter), port, switch][status.rate] += count
-    norms = {key: _norm(seen) for key, seen in rates.items()}
-    # One leaf may be sick. Two that run this adapter at the same lower rate are of an older generation.
-    leaves = Counter((*key[:3], norm) for key, norm in norms.items() if isinstance(key, tuple) and len(key) == 4)
-
-    expected = {}
-    for key in counts:
-        pattern, (adapter, port, switch, status) = key
-        peers = pattern, rail_name(adapter), port
-        near, wide = norms.get((*peers, switch)), norms.get(peers)
-        is_older = near == status.rate and leaves[*peers, near] >= FEWEST_TO_AGREE and not status.could_be
-        norm = None if is_older else _fastest(near, wide) or (status.could_be if rates[peers].total() == 1 else None)
-        if status.rate and norm and status.rate.gbps < norm.gbps:
-            expected[key] = norm
-    slow = {
-        cable: expected[key]
-        for cable, key in compress(zip(cables, keys, strict=True), map(expected.__contains__, keys))
-    }
+    near, wide = _rates_of_peers(survey, by_status)
+    near_norms = {key: _norm(rates) for key, rates in near.items()}
+    wide_norms = {key: _norm(rates) for key, rates in wide.items()}
+    leaves = Counter((peers, norm) for (peers, _), norm in near_norms.items())
+    slow = {}
+    for cable in _below_the_best(by_status):
+        pattern, (rate, could_be, _) = survey.cohorts[host_of(cable)].pattern, cable.status
+        peers = pattern, rail_name(cable.adapter)
+        here, anywhere = near_norms[peers, cable.switch], wide_norms[peers]
+        # One leaf may be sick. Two that run this adapter at the same lower rate are of an older generation.
+        is_older = here == rate and leaves[peers, here] >= FEWEST_TO_AGREE and not could_be
+        # The two ports of one adapter have one name, and one of them may serve a slower network.
+        if not rate or is_older or 2 * wide[peers][rate] > survey.pattern_sizes[pattern]:
+            anywhere = None
+        norm = _fastest(here, anywhere) or (could_be if sum(wide[peers].values()) == 1 else None)
+        if rate and norm and rate.gbps < norm.gbps:
+            slow[cable] = norm
     older = _older_hosts(survey, slow)
     return {cable: norm for cable, norm in slow.items() if cable.host not in older or cable.status.could_be}
+
+
+def _rates_of_peers(
+    survey: Survey, by_status: dict[LinkStatus, list[HostCable]]
+) -> tuple[dict[tuple[_Peers, str], dict[Rate, int]], dict[_Peers, dict[Rate, int]]]:
+    """On each switch, and on all. The cables of the commonest status are not gone through: they are the rest."""
+    rest: defaultdict[tuple[_Peers, str], int] = defaultdict(int)
+    for cohort, slots in survey.slots.items():
+        for (switch, adapter), count in slots.items():
+            rest[(cohort.pattern, adapter), switch] += count
+    common, *others = sorted(by_status, key=lambda status: -len(by_status[status]))
+    counts = []
+    for status in others:
+        for cable in by_status[status]:
+            key = (survey.cohorts[host_of(cable)].pattern, rail_name(cable.adapter)), cable.switch
+            rest[key] -= 1
+            counts.append((key, status.rate, 1))
+    near: defaultdict[tuple[_Peers, str], dict[Rate, int]] = defaultdict(lambda: defaultdict(int))
+    wide: defaultdict[_Peers, dict[Rate, int]] = defaultdict(lambda: defaultdict(int))
+    for key, rate, count in (*counts, *((key, common.rate, count) for key, count in rest.items())):
+        if rate and count:
+            near[key][rate] += count
+            wide[key[0]][rate] += count
+    return near, wide
 
 
 def _older_hosts(survey: Survey, slow: Iterable[HostCable]) -> set[str]:
@@ -90,7 +103,7 @@ def _older_hosts(survey: Survey, slow: Iterable[HostCable]) -> set[str]:
     kinds = {host: frozenset(own) for host, own in rates.items() if len(own) == survey.link_counts[host]}
     near = Counter((survey.cohorts[host], kind) for host, kind in kinds.items())
     wide = Counter((survey.cohorts[host].pattern, kind) for host, kind in kinds.items())
-    sizes = Counter(cohort.pattern for cohort in survey.cohorts.values()) if kinds else Counter()
+    sizes = survey.pattern_sizes
     older = set()
     for host, kind in kinds.items():
         cohort = survey.cohorts[host]
@@ -109,13 +122,11 @@ def _slow_switch_links(survey: Survey, suspects: list[Link]) -> dict[Link, Rate]
     ends = {switch for link in suspects for switch in (link.switch, link.peer)}
     rates: defaultdict[tuple[str, object], Counter[Rate]] = defaultdict(Counter)
     for switch, links in survey.links_of(ends).items():
-        for link in links:
-            if link.status.rate:
-                rates[switch, survey.tier(link.peer)][link.status.rate] += 1
-    cables = survey.fabric.cabling.cables
-    for cable in compress(cables, map(ends.__contains__, map(switch_of, cables))):
-        if cable.status.rate:
-            rates[cable.switch, "hosts"][cable.status.rate] += 1
+        for (tier, rate), count in Counter((survey.tier(link.peer), link.status.rate) for link in links).items():
+            if rate:
+                rates[switch, tier][rate] = count
+    for switch, cables in survey.cables_on(ends).items():
+        rates[switch, "hosts"].update(filter(None, (cable.status.rate for cable in cables)))
 
     slow = {}
     for link in map(survey.lower_end_first, suspects):
@@ -138,7 +149,7 @@ def _host_faults(survey: Survey, slow: dict[HostCable, Rate]) -> Iterator[Fault]
         host, switch = host_of(cable), survey.names[cable.switch]
         if by_host[host] == survey.link_counts[host] > 1:
             causes[host,].append(cable)
-        elif _is_most(by_switch[cable.switch], survey.served[cable.switch].total()):
+        elif _is_most(by_switch[cable.switch], survey.adapters_on(cable.switch)):
             causes[switch, "hosts"].append(cable)
         else:
             causes[switch, cable.port or host].append(cable)

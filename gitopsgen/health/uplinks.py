@@ -4,11 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import natural
 from gitopsgen.formats.text import counted
-from gitopsgen.health.peers import FEWEST_PEERS, FEWEST_TO_AGREE, commonest, most_reach, skipped_name, usual
+from gitopsgen.health.peers import (
+    ENOUGH_MODELS,
+    FEWEST_PEERS,
+    FEWEST_TO_AGREE,
+    commonest,
+    most_reach,
+    skipped_name,
+    usual,
+)
 from gitopsgen.health.survey import Survey
 from gitopsgen.model.health import Fault, fault_id
 
@@ -20,8 +29,7 @@ LARGEST_SHARE_OF_A_SMALL_BUILD = 0.75
 MOST_SPINES_SPELLED_OUT = 3
 
 
-@dataclass(frozen=True, eq=False)
-class _Switch:
+class _Switch(NamedTuple):
     id: str
     group: str
     parent: str
@@ -72,16 +80,17 @@ def _roles(survey: Survey) -> dict[tuple[int | None, str, str], list[_Switch]]:
     for below in above.keys() - {0}:
         patterns = set(map(survey.pattern, above[below])) - {""}
         above[below] = above[below] | {switch for switch in loose - leaves if survey.pattern(switch) in patterns}
+    higher = {tier: frozenset(switches) for tier, switches in above.items()}
     roles = defaultdict(list)
     for switch in chain(leaves, *(by_tier[tier] for tier in above if tier and above[tier])):
         tier, cables = survey.tier(switch), peers[switch]
-        uppers = frozenset(cables.keys() & above[tier or 0])
-        uplinks = sum(map(cables.__getitem__, uppers))
+        uppers, links = higher[tier or 0].intersection(cables), sum(cables.values())
+        uplinks = links if len(uppers) == len(cables) else sum(map(cables.__getitem__, uppers))
         if not uplinks:
             continue  # It is chained to a neighbour, or stands alone. A switch that lost every uplink is in no scan.
         groups = places[switch].groups if switch in places else (switch,)
         parent = "".join(groups[1:2]) or min(survey.group(upper) or "" for upper in uppers)
-        load = sum(cables.values()) - uplinks if tier else survey.served[switch].total()
+        load = links - uplinks if tier else survey.adapters_on(switch)
         role = tier, survey.pattern(switch), "" if tier else survey.main_pattern(switch)
         roles[role].append(_Switch(switch, groups[0], parent, uppers, uplinks, load))
     return roles
@@ -178,7 +187,8 @@ def _short_switches(
 
 def _missing_uplink(survey: Survey, switch: _Switch, expected: int, plane: _Plane, ports: list[str]) -> Fault:
     peers, name, lost = survey.fabric.peers, survey.names[switch.id], expected - switch.uplinks
-    models = [peers[other.id] for other in plane.members if other.uplinks == expected]
+    full = (other.id for other in plane.members if other.uplinks == expected)
+    models = [peers[other] for other in sorted(full)[:ENOUGH_MODELS]]
     absent = Counter({upper: most_reach(model.get(upper, 0) for model in models) for upper in plane.uppers})
     absent -= Counter(peers[switch.id])
     message = f"{name} has {switch.uplinks} of the {counted(expected, 'uplink')} that switches like it have"
@@ -189,7 +199,7 @@ def _missing_uplink(survey: Survey, switch: _Switch, expected: int, plane: _Plan
             lacks = [f"{lost} to {hostlist.brief(survey.named(absent))}"]
         message += f"; it lacks {', '.join(lacks)}"
     details = [f"Its uplinks are in ports {hostlist.fold(ports).strip('[]')}."] if all(ports) else []
-    if down := [port.port for port in survey.fabric.cabling.down_ports if port.switch == switch.id]:
+    if down := survey.down_ports[switch.id]:
         details.append(f"Its ports with no link: {hostlist.fold(down).strip('[]')}.")
     return Fault(
         fault_id("missing-uplink", name, str(lost) if lost > 1 else ""),

@@ -139,7 +139,8 @@ def test_a_bug_in_health_is_reported_and_changes_nothing_in_a_reconcile(fleet, m
     fleet.declare()
     fleet.put("dump.txt", sick().dump())
     monkeypatch.setattr(health, part, lambda *arguments, **options: 1 / 0)
-    assert "ZeroDivisionError" in fleet.run("reconcile").output
+    assert "not all could be judged" in fleet.run("reconcile").output
+    assert "ZeroDivisionError" in fleet.run("health", status=None).output
     state = fleet.state()
     monkeypatch.undo()
     fleet.run("reconcile")

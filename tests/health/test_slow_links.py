@@ -109,3 +109,11 @@ def test_a_link_that_is_up_but_not_active_is_as_good_as_missing(site):
 def test_a_fabric_with_no_subnet_manager_is_one_fault(site):
     (fault,) = site.faults(with_lines_changed(fat_tree(), "", "Active", "Initialize")).values()
     assert "subnet manager" in fault.message
+
+
+def test_the_second_port_of_every_adapter_may_serve_a_slower_network(site):
+    fabric = fat_tree(rails=1)
+    for host in fabric.truth:
+        fabric.connect(fabric.devices[f"{host} mlx5_0"], fabric.switch("storage-1"))
+    fabric.set_rate("storage-1", "4xFDR")
+    assert not site.faults(fabric)
