@@ -33,9 +33,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Fabric warnings in {{ $labels.cluster }}: {{ $value }}. Run gitopsgen health."
-      # A cluster whose sources never report cables does not count.
+      # A cluster that is never judged in full, as one with no cables, does not count.
       - alert: FabricHealthIsNotJudged
-        expr: gitopsgen_health_judged == 0 and max_over_time(gitopsgen_links_seen[7d]) > 0
+        expr: gitopsgen_health_judged == 0 and max_over_time(gitopsgen_health_judged[7d]) == 1
         for: 3h
         labels: {severity: warning}
         annotations:

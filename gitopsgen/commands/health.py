@@ -40,10 +40,9 @@ def _check(scan: Scan) -> Outcome:
     outcome = Outcome(scan.cluster.name, compare(scan.cluster.name, scan.approved, settled, {}, {}))
     report = scan.health
     if cause := why_incomplete(scan.cluster.spec.guards, scan.approved, settled):
-        report = replace(report, cannot_judge=" ".join(filter(None, (f"{cause}.", report.cannot_judge))))
+        report = replace(report, cannot_judge="; ".join(filter(None, (cause, report.cannot_judge))))
         return replace(outcome, health=report, error=DiscoveryError(f"{cause}. Check the source, and run again."))
-    # With cables to look at, it means that a check failed, as on a plan that cannot be read.
-    return replace(outcome, error=InputError(report.cannot_judge)) if report.cannot_judge and report.links else outcome
+    return replace(outcome, error=InputError(*report.failures)) if report.failures else outcome
 
 
 def health_page(checkout: Checkout, outcomes: Sequence[Outcome]) -> str:

@@ -51,7 +51,8 @@ def check_health(
 
     links = sum(len(fabric.cables) + len(fabric.links) for fabric in fabrics)
     cannot_judge = "; ".join(dict.fromkeys(gap.rstrip(".") for gap in gaps)) or None
-    return HealthReport(tuple(sorted(faults, key=_worst_first)), cannot_judge, links, tuple(notes))
+    failures = tuple(dict.fromkeys(str(gap) for gap in gaps if isinstance(gap, _Failure)))
+    return HealthReport(tuple(sorted(faults, key=_worst_first)), cannot_judge, links, tuple(notes), failures)
 
 
 def _judge(
@@ -84,12 +85,16 @@ def _new_faults(found: list[Fault], earlier: list[Fault], number: int) -> list[F
     return new if number == 1 else [replace(fault, id=f"{fault.id}/fabric-{number}") for fault in new]
 
 
+class _Failure(str):
+    """A gap that somebody must mend. The others are limits of a source or of the fabric."""
+
+
 @contextmanager
 def _failure_noted(gaps: list[str]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        gaps += as_failure(error).problems
+        gaps += map(_Failure, as_failure(error).problems)
 
 
 def _worst_first(fault: Fault) -> tuple[object, ...]:

@@ -22,6 +22,7 @@ _START, _END = "<!-- gitopsgen health: {} -->", "<!-- gitopsgen first seen: {} -
 _START_LINE = re.compile(f"^{_START.format(r'([^ ]+)')}", re.MULTILINE)
 _END_LINE = re.compile(f"^{_END.format(r'([-=,0-9a-z ]*)')}", re.MULTILINE)
 _DAY = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})=(\S+)")
+_GAP = re.compile(r"gap=(\w+)")
 _SEEN = re.compile(r"([ewih])([0-9a-f]{10})")
 # GitHub takes 65,536 characters, the least of any forge.
 _LONGEST_BODY = 60_000
@@ -38,8 +39,8 @@ class Sighting:
     cluster: str
     report: HealthReport
     held: Sequence[str]
-    finished: bool
-    """False if the run failed after discovery, or a guard stopped it. The scan itself may be the cause."""
+    is_sound: bool
+    """False if the scan is incomplete, or the run failed or was stopped, of which the scan may be the cause."""
     today: date
 
 
@@ -84,22 +85,29 @@ def next_edit(sighting: Sighting, body: str, is_open: bool) -> Edit | None:
     news = {key for key, now in seen.items() if now.grade != _INFO and _is_worse(now, old.get(key))}
 
     # What this run could not look at has not gone away.
-    is_judged = sighting.finished and not report.cannot_judge
+    # Some clusters are never judged in full. There, the checks that found a fault can also see it go.
+    gap = _key(report.cannot_judge) if report.cannot_judge else ""
+    is_judged = sighting.is_sound and not report.failures and (not gap or gap in _GAP.findall(_memory(body)))
     unchecked = {
         key: was
         for key, was in old.items()
-        if key not in grades and not (sighting.finished if was.grade == _HELD else is_judged)
+        if key not in grades and not (sighting.is_sound if was.grade == _HELD else is_judged)
     }
     if not news and (unchecked or not (is_judged or old)):
         return None
     if not news and all(now.grade == _INFO for now in seen.values()):
-        cleared = "All is well: no error, no warning and no held node." if is_judged else "No node is held any more."
+        cleared = "All is well: no error, no warning and no held node."
+        cleared = (
+            f"What this issue listed is gone. Not judged: {code(report.cannot_judge)}"
+            if report.cannot_judge
+            else cleared
+        )
         return closing_edit(sighting.cluster, body, cleared) if body else None
 
     # By closing the issue, a person lets go of the faults that we can no longer check.
     unchecked = dict([*unchecked.items()][: _MOST_DATED - len(seen)]) if is_open else {}
     before, after = _around(body)
-    dates = _write_dates(seen | unchecked)
+    dates = _write_dates(seen | unchecked, "" if unchecked else gap)
     text = _text(sighting, faults, seen, len(unchecked), _LONGEST_BODY - size(before + after + dates))
     errors = [fault for fault in faults if fault.severity == "error" and _key(fault.id) in news]
     return Edit(
@@ -156,17 +164,23 @@ def _around(body: str) -> tuple[str, str]:
 
 
 def _key(name: str) -> str:
-    """Of a fault's id or a node's name; only the former has a slash or is a kind."""
+    """A digest is short, and has nothing that could end a hidden comment."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:10]
 
 
+def _memory(body: str) -> str:
+    return "".join(_END_LINE.findall(body)[-1:])
+
+
 def _read_dates(body: str) -> dict[str, _Seen]:
-    days = _DAY.findall("".join(_END_LINE.findall(body)[-1:]))
+    days = _DAY.findall(_memory(body))
     return {key: _Seen(grade, day) for day, items in days for grade, key in _SEEN.findall(items)}
 
 
-def _write_dates(seen: Mapping[str, _Seen]) -> str:
+def _write_dates(seen: Mapping[str, _Seen], gap: str = "") -> str:
+    """`gap` stands for what could not be judged, if all of these faults were seen in spite of it."""
     by_day = defaultdict(list)
     for key in sorted(seen):
         by_day[seen[key].since].append(seen[key].grade + key)
-    return _END.format(" ".join(f"{day}={','.join(items)}" for day, items in sorted(by_day.items())))
+    days = [f"{day}={','.join(items)}" for day, items in sorted(by_day.items())]
+    return _END.format(" ".join([*days, f"gap={gap}"] if gap else days))

@@ -23,10 +23,12 @@ def fault_counts(faults: Sequence[Fault]) -> str:
 
 def headline(report: HealthReport) -> str:
     """It has no text from a fabric."""
-    if not report.links and not report.faults:
-        return "health cannot be judged"
-    found = fault_counts(report.faults) or ("no fault so far" if report.cannot_judge else "no fault")
-    return f"{found} in {counted(report.links, 'link')}{'; not all could be judged' if report.cannot_judge else ''}"
+    found, links = fault_counts(report.faults), counted(report.links, "link")
+    if not report.cannot_judge:
+        return f"{found or 'no fault'} in {links}"
+    if found:
+        return f"{found} in {links}; not all could be judged"
+    return f"{links} seen, but not all could be judged" if report.links else "health cannot be judged"
 
 
 def count_line(cluster: str, report: HealthReport | None) -> str | None:

@@ -76,6 +76,8 @@ class HealthReport:
     """How many were seen."""
     notes: tuple[str, ...] = ()
     """For whoever keeps the declaration, such as an entry of `accept` that matches nothing."""
+    failures: tuple[str, ...] = ()
+    """The part of `cannot_judge` that somebody must mend, such as a plan that cannot be read."""
     switch_nodes: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False, repr=False)
     """The nodes that are cabled to the switches of the faults that name no node."""
 

@@ -77,8 +77,9 @@ def _by_cluster(issues: list[Issue]) -> dict[str, Issue]:
 def _keep(outcome: Outcome, issue: Issue | None, forge: Forge, today: date) -> Outcome:
     edit = None
     if outcome.health:
-        held = outcome.plan.held if outcome.plan else ()
-        sighting = Sighting(outcome.cluster, outcome.health, held, not outcome.error, today)
+        held, findings = (outcome.plan.held, outcome.plan.findings) if outcome.plan else ((), ())
+        is_sound = not outcome.error and all(finding.kind != "incomplete" for finding in findings)
+        sighting = Sighting(outcome.cluster, outcome.health, held, is_sound, today)
         edit = next_edit(sighting, issue.body if issue else "", bool(issue and issue.is_open))
     if not edit:
         return replace(outcome, health_issue=issue.url) if issue and issue.is_open else outcome

@@ -100,12 +100,11 @@ def _values(outcome: Outcome, now: float) -> dict[str, float]:
 
 
 def _with_health(values: dict[str, float], report: HealthReport) -> dict[str, float]:
-    values = values | {"health_judged": not report.cannot_judge, "links_seen": report.links}
-    if not report.links:
-        # A count of zero would say that all is well.
-        return {series: value for series, value in values.items() if _gauge(series) not in (_FAULTS, "accepted_faults")}
-    counts = Counter((fault.kind, fault.severity) for fault in report.faults if not fault.accepted)
     # A check that failed has not seen its faults go, so they keep their count.
+    values = {series: value for series, value in values.items() if report.failures or _gauge(series) != _FAULTS}
+    values |= {"health_judged": not report.cannot_judge, "links_seen": report.links}
+    counts = Counter((fault.kind, fault.severity) for fault in report.faults if not fault.accepted)
+    # A count of zero says that all is well, so it takes every check.
     for kind, severity in counts if report.cannot_judge else product(KINDS, SEVERITIES):
         values[f'{_FAULTS},kind="{kind}",severity="{severity}"'] = counts[kind, severity]
     return values | {"accepted_faults": sum(fault.accepted for fault in report.faults)}

@@ -6,6 +6,7 @@ from gitopsgen.formats import hostlist
 from tests.support.chromium import Chromium
 from tests.support.fleet import Fleet
 from tests.support.hall import REASON, changed, write_hall
+from tests.support.sick_fabric import cut_uplink, name_with_markup, scan, sound
 
 pytestmark = pytest.mark.real
 
@@ -155,3 +156,30 @@ def test_any_of_12000_nodes_is_found_and_scrolled_to(show, fleet):
     page.value("document.querySelector('[value=names]').click()")
     assert (place(page)["node"], page.value(IN_VIEW)) == ("gpu-07000", True)
     assert len(search(page, "gpu-[00001-12000]")) == 12_000
+
+
+def test_faults_are_marked_and_listed_and_lead_to_their_nodes(browser, fleet, tmp_path):
+    sound(fleet)
+    scan(fleet, "gpu-001 mlx5_0", off=["gpu-016"], edit=name_with_markup)
+    (file := tmp_path / "health.html").write_text(fleet.run("health", "--format", "html").stdout)
+    browser.open(file)
+    assert (browser.texts("main i.error"), browser.texts("main i.held")) == (["gpu-001"], ["gpu-016"])
+    assert hostlist.fold(browser.texts("main i.warning")) == "gpu-[002-008]"
+    assert browser.texts("#faults mark") == ["error", "warning", "held"]
+    assert "onerror" in browser.texts("#faults li")[1]
+    browser.value("document.querySelector('#faults button').click()")
+    assert browser.texts(".current") == ["gpu-001"]
+    assert min(browser.value(CONTRASTS)) >= 4.5
+    assert (browser.errors, browser.requests) == ([], [file.as_uri()])
+
+
+def test_a_fleets_page_has_each_clusters_map_with_the_sick_first(browser, fleet, tmp_path):
+    sound(fleet, "a", "b")
+    scan(fleet, cluster="b", edit=cut_uplink)
+    fleet.declare("c")
+    (file := tmp_path / "health.html").write_text(fleet.run("health", "--format", "html", status=1).stdout)
+    browser.open(file)
+    assert browser.texts("summary") == ["b: 1 warning in 127 links", "c: failed", "a: no fault in 128 links"]
+    browser.value("frames[0].document.querySelector('#faults button').click()")
+    assert browser.value("frames[0].document.querySelectorAll('.match').length") == 8
+    assert browser.errors == []

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.actions import Job
 from tests.support.github import TOKEN, GitHub
+from tests.support.sick_fabric import scan, sound
 from tests.support.small_cluster import LOCK, THREE_RACKS, cable, commit_all, declared, reconciled
 
 pytestmark = pytest.mark.real
@@ -103,6 +104,20 @@ def test_a_deleted_clusters_pull_request_is_closed(fleet, github, job, was_the_l
     commit_all(fleet)
     job("reconcile" if job("list").passed().matrix else "close").passed()
     assert github.states() == ["closed"]
+
+
+def test_a_fault_gets_an_issue_until_the_last_cluster_is_deleted(fleet, github, job):
+    sound(fleet)
+    scan(fleet, "gpu-001 mlx5_0")
+    fleet.git("add", "--force", "clusters")
+    commit_all(fleet)
+    done = job("reconcile").passed()
+    assert f"Health issue: <{github.issues[0]['html_url']}>" in done.summary
+    fleet.git("rm", "-r", "clusters")
+    commit_all(fleet)
+    closing = job("close").passed()
+    assert github.issues[0]["state"] == "closed"
+    assert done.definition["permissions"]["issues"] == closing.definition["permissions"]["issues"] == "write"
 
 
 def test_an_empty_fleet_passes_unless_the_forge_refuses(fleet, job):

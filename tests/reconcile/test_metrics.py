@@ -1,10 +1,12 @@
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from gitopsgen.reconcile import Outcome
+from gitopsgen.reconcile import Outcome, plan
 from gitopsgen.reconcile.metrics import record
+from tests.support.sick_fabric import scan, sound
 from tests.support.small_cluster import MANY_MOVED, cable, declared, reconciled
 
 SUCCESS, RUN, STATUS = "last_success_timestamp_seconds", "last_run_timestamp_seconds", "last_run_status"
@@ -22,7 +24,8 @@ def measure(fleet, file):
         fleet.run("reconcile", "--metrics-file", file, *flags, status=status)
         found = {}
         for gauge, cluster, value in re.findall(r'^gitopsgen_(\w+)\{cluster="(.*)"\} (.+)$', file.read_text(), re.M):
-            found.setdefault(cluster, {})[gauge] = float(value)
+            if gauge != "faults":
+                found.setdefault(cluster, {})[gauge] = float(value)
         return found
 
     return run
@@ -105,3 +108,36 @@ def test_a_file_that_cannot_be_written_fails_the_run_after_its_report(fleet, tmp
     result = fleet.run("reconcile", "--metrics-file", tmp_path / "missing/m.prom", status=1)
     assert "Committed as" in result.stdout
     assert "cannot write the metrics to" in result.stderr
+
+
+def faults(file):
+    return dict(re.findall(r'^gitopsgen_faults\{cluster="demo",(.*)\} ([1-9].*)$', file.read_text(), re.M))
+
+
+def test_faults_are_counted_by_kind_and_outlast_a_failed_scan(fleet, measure, file):
+    sound(fleet)
+    scan(fleet, "gpu-001 mlx5_0", "gpu-010 mlx5_1")
+    demo = measure()["demo"]
+    assert (demo["links_seen"], demo["health_judged"], demo["accepted_faults"]) == (126, 1, 0)
+    fleet.put("dump.txt", "")
+    measure(status=1)
+    assert faults(file) == {'kind="missing-link",severity="error"': "2"}
+    scan(fleet)
+    measure()
+    assert faults(file) == {}
+    assert 'kind="missing-link",severity="error"} 0' in file.read_text()
+
+
+def test_a_source_with_no_cables_has_no_count_of_faults(fleet, measure, file):
+    declared(fleet)
+    assert measure()["demo"]["health_judged"] == 0
+    assert "gitopsgen_faults{" not in file.read_text()
+
+
+def test_a_change_awaits_review_behind_a_guard_or_in_a_pull_request(fleet, measure, file):
+    reconciled(fleet)
+    cable(fleet, MANY_MOVED)
+    assert measure(status=4)["demo"]["change_awaiting_review"] == 1
+    assert measure("--allow-large-change")["demo"]["change_awaiting_review"] == 0
+    record(file, [replace(plan(fleet.root)[0], pull_request="https://example.com/1")], 1, whole_fleet=True)
+    assert 'change_awaiting_review{cluster="demo"} 1' in file.read_text()

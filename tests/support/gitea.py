@@ -46,6 +46,9 @@ class Gitea:
     def drain_queues(self):
         self._run("manager", "flush-queues")
 
+    def add_user(self, name):
+        return _add_user(self._run, name)
+
     def call(self, method, path, **fields):
         reply = self.api.request(method, path, json=fields or None)
         assert reply.is_success, f"{reply.status_code} {reply.text}"
@@ -60,6 +63,13 @@ class Gitea:
                     return
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
             time.sleep(0.2)
+
+
+def _add_user(run, name):
+    """Returns the user's token."""
+    user = (f"--username={name}", f"--email={name}@example.com", "--random-password", "--must-change-password=false")
+    run("admin", "user", "create", *user)
+    return run("admin", "user", "generate-access-token", f"--username={name}", "--scopes=all", "--raw").split()[-1]
 
 
 @contextmanager
@@ -87,9 +97,7 @@ def gitea():
             return done.stdout
 
         run("migrate")
-        user = ("--username=acme", "--email=acme@example.com", "--random-password", "--must-change-password=false")
-        run("admin", "user", "create", *user)
-        token = run("admin", "user", "generate-access-token", "--username=acme", "--scopes=all", "--raw").split()[-1]
+        token = _add_user(run, "acme")
         url = f"http://127.0.0.1:{port}"
         with (folder / "web.log").open("w") as log:
             process = subprocess.Popen([*command, "web"], stdout=log, stderr=log, **options)
