@@ -17,6 +17,7 @@ COMMANDS = (
     "validate",
     "diff",
     "verify",
+    "cables",
     "sync",
     "show",
     "query",

@@ -1,13 +1,16 @@
-"""`validate`: checks declarations, locks and rendered files, with no source reachable."""
+"""`validate`: checks declarations, cabling plans, locks and rendered files, with no source reachable."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from gitopsgen.commands.render import files_on_disk, plan_from_lock
 from gitopsgen.errors import GitopsgenError, InputError
+from gitopsgen.health.cabling_plan import read_plan
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.publish.checkout import Checkout
 from gitopsgen.reconcile.fleet import for_each_cluster
-from gitopsgen.reconcile.run import Outcome
+from gitopsgen.reconcile.run import Outcome, noted
 from gitopsgen.settle import Forget
 from gitopsgen.validation import validate
 
@@ -28,6 +31,16 @@ def _validate_cluster(cluster: Cluster, checkout: Checkout) -> Outcome:
         )
     except GitopsgenError as error:
         problems += error.problems
+    notes = []
+    try:
+        # A pull request may name any path, so nothing outside the repository is opened.
+        plan = os.path.realpath(checkout.root / cluster.paths.folder / (cluster.spec.health.plan or ""))
+        if Path(plan).is_relative_to(checkout.root):
+            read_plan(cluster, checkout.root)
+        elif cluster.spec.health.plan:
+            notes.append("The cabling plan lies outside the repository, so it was not checked.")
+    except GitopsgenError as error:
+        problems += error.problems
     # Overrides, profiles and templates show their faults only when they are used.
     try:
         proposal = plan_from_lock(cluster, checkout, on_disk, Forget())
@@ -36,5 +49,6 @@ def _validate_cluster(cluster: Cluster, checkout: Checkout) -> Outcome:
     if problems:
         raise InputError(*problems)
     if isinstance(proposal, Outcome):
-        return proposal
-    return Outcome(cluster.name, notes=tuple(item.message for item in proposal.plan.findings if item.kind in _NOTED))
+        return noted(proposal, *notes)
+    notes += [item.message for item in proposal.plan.findings if item.kind in _NOTED]
+    return Outcome(cluster.name, notes=tuple(notes))

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from gitopsgen.formats.names import natural
 from gitopsgen.health.accept import accept
+from gitopsgen.health.cabling_plan import check_plan
+from gitopsgen.health.cabling_plan.seen import compared_fabrics
 from gitopsgen.health.host_links import missing_host_links
 from gitopsgen.health.lost_groups import lost_groups
 from gitopsgen.health.misplaced_cables import outvoted_cables, wrong_rails
@@ -33,7 +35,7 @@ def check_health(
     `root` is the top of the fleet, and `now` is in UTC.
     """
     fabrics = [fabric for fabric in observed.fabrics if not fabric.cabling.hand_written]
-    gaps = [fabric.cabling.cannot_judge for fabric in fabrics if fabric.cabling.cannot_judge]
+    gaps = [fabric.cabling.cannot_judge for fabric in compared_fabrics(fabrics) if fabric.cabling.cannot_judge]
     if not fabrics:
         sources = ", ".join(dict.fromkeys(options.source for options in cluster.spec.discovery))
         gaps.append(f"no source of this cluster ({sources}) reports cables")
@@ -43,11 +45,15 @@ def check_health(
     for number, fabric in enumerate(fabrics, 1):
         with _failure_noted(gaps):
             faults += _new_faults(_judge(fabric, cluster, observed, approved, gaps), faults, number)
+    if fabrics and cluster.spec.health.plan:
+        with _failure_noted(gaps):
+            faults, notes = check_plan(cluster, observed, approved, root, faults)
     with _failure_noted(gaps):
         scanned = {name: date for fabric in fabrics for name, date in fabric.cabling.scanned.items()}
         faults += old_scans(scanned, cluster.spec.health.max_age, now)
     with _failure_noted(gaps):
-        faults, notes = accept(cluster, faults, now.date(), complete=not gaps)
+        faults, unused = accept(cluster, faults, now.date(), complete=not gaps)
+        notes += unused
 
     links = sum(len(fabric.cables) + len(fabric.links) for fabric in fabrics)
     cannot_judge = "; ".join(dict.fromkeys(gap.rstrip(".") for gap in gaps)) or None

@@ -12,7 +12,7 @@ from gitopsgen.model.spec.inventories import InstanceOptions
 
 
 class InputFiles:
-    """The cluster's folder, and what its inventory and sources name elsewhere. The files need not exist here."""
+    """The cluster's folder, and what its inventory, sources and cabling plan name elsewhere. They need not exist."""
 
     def __init__(self, cluster: Cluster, root: Path) -> None:
         folder = root / cluster.paths.folder
@@ -20,6 +20,7 @@ class InputFiles:
         instances = inventory.instances_from if isinstance(inventory, InstanceOptions) else None
         readers = (inventory, instances, *cluster.spec.discovery)
         named = [file for options in readers if isinstance(options, FileInput) for file in options.input_files]
+        named += filter(None, [cluster.spec.health.plan])
         # Git knows a link and the file that it leads to under different names.
         paths = {
             Path(spell(folder / file))

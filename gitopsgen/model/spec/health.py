@@ -54,5 +54,8 @@ class HealthOptions(Options):
     plan: Text | None = Field(
         None, description="A CSV of how the fabric should be cabled, relative to the declaration."
     )
+    hca_ports: Texts = Field(
+        (), description="The adapters that a plan calls port 1, 2 and so on. Default: `mlx5_0`, `mlx5_1` and so on."
+    )
     max_age: Duration | None = Field(None, description="A saved scan older than this, such as `24h`, is an error.")
     accept: tuple[Acceptance, ...] = Field((), description="Known faults. They are still listed, and raise no alarm.")
