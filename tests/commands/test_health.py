@@ -3,7 +3,6 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from gitopsgen.errors import InputError
 from tests.support.sick_fabric import cut_uplink, name_with_markup, scan, sound
 from tests.support.small_cluster import declared
 
@@ -77,13 +76,10 @@ def test_a_scan_that_misses_most_nodes_is_no_clean_bill(sick):
     assert "did not see 12 of 16" in result.stderr
 
 
-def test_a_check_that_fails_fails_health_and_no_reconcile(sick, monkeypatch):
-    def fail(*_):
-        raise InputError("it cannot be read")
-
-    monkeypatch.setattr("gitopsgen.health.old_scans", fail)
+def test_a_plan_that_cannot_be_read_fails_health_and_no_reconcile(sick):
+    sick.declare(health={"plan": "lost.csv"})
     result = sick.run("health", status=1)
-    assert ("missing-link/" in result.stdout, result.stderr) == (True, "demo: it cannot be read\n")
+    assert ("missing-link/" in result.stdout, "lost.csv" in result.stderr) == (True, True)
     assert "not all could be judged" in sick.run("reconcile").stdout
 
 
