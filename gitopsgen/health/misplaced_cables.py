@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from gitopsgen.formats.names import natural
-from gitopsgen.health.peers import commonest
+from gitopsgen.health.peers import FEWEST_TO_AGREE, commonest
 from gitopsgen.health.survey import Cohort, Survey, host_of
 from gitopsgen.model.cabling import HostCable
 from gitopsgen.model.health import Fault, fault_id
@@ -15,9 +15,11 @@ SHARE_OF_A_RAIL = Fraction(2, 3)
 
 
 def outvoted_cables(survey: Survey) -> Iterator[Fault]:
+    cables = survey.cables_of({host_of(cable) for cable in survey.fabric.miscabled})
+    beside = survey.cables_on({cable.switch for cable in survey.fabric.miscabled})
     for cable, message in survey.fabric.miscabled.items():
         host, switch = host_of(cable), survey.names[cable.switch]
-        if _is_last_on_its_leaf(survey, cable):
+        if _is_last_on_its_leaf(survey, cable) or _is_other_network(survey, cable, cables[host], beside[cable.switch]):
             continue
         subject = fault_id("miscabled", host, switch, cable.port)
         yield Fault(subject, "miscabled", "warning", f"{host}: {message}", (host,), (switch,))
@@ -25,6 +27,13 @@ def outvoted_cables(survey: Survey) -> Iterator[Fault]:
         link = survey.lower_end_first(link)
         ends = survey.names[link.switch], survey.names[link.peer]
         yield Fault(fault_id("uplink", ends[0], link.port or ends[1]), "uplink", "warning", message, switches=ends)
+
+
+def _is_other_network(survey: Survey, cable: HostCable, own: list[HostCable], beside: list[HostCable]) -> bool:
+    """A small storage leaf may cut across groups. It is named unlike the host's leaves, and serves this adapter."""
+    patterns = {survey.pattern(other.switch) for other in own if other != cable}
+    alike = sum(other.adapter == cable.adapter for other in beside)
+    return survey.pattern(cable.switch) not in patterns and alike >= FEWEST_TO_AGREE
 
 
 def _is_last_on_its_leaf(survey: Survey, cable: HostCable) -> bool:

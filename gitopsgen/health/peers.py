@@ -19,6 +19,7 @@ ENOUGH_MODELS = 15
 Value = TypeVar("Value", bound=Hashable)
 
 _NUMBER = re.compile(r"([0-9]+)")
+_LAST_NUMBER = re.compile(r"(.*[^0-9]|)([0-9]{1,9})([^0-9]*)")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 # Switches are also told apart by a row's letter, or by the end of a serial number.
 _SWITCH_NUMBER = re.compile(r"\b[0-9a-f]{4,}\b|(?:[0-9]|(?<![a-z])[a-z](?![a-z]))+")
@@ -70,7 +71,7 @@ def is_design(alike: int, peers: int) -> bool:
 
 def absent_names(present: Collection[str], full_sets: Iterable[Collection[str]]) -> list[str]:
     """Beside su-2-leaf-[0,1,3], and a full set su-1-leaf-[0-3], su-2-leaf-2 is absent."""
-    numberings = Counter(found[1] for names in full_sets if (found := _numbering(names)))
+    numberings = Counter(found for names in full_sets if (found := _numbering(names)))
     if not numberings or not present:
         return []
     numbers = commonest(numberings)
@@ -84,22 +85,23 @@ def absent_names(present: Collection[str], full_sets: Iterable[Collection[str]])
 
 def skipped_name(names: Collection[str]) -> str | None:
     """The one name that an otherwise unbroken series leaves out, such as spine-2 in spine-[0,1,3]."""
-    found = _numbering(names) if len(names) >= FEWEST_PEERS else None
-    numbers = sorted(map(int, found[1])) if found else []
-    if not found or numbers[-1] - numbers[0] != len(numbers) or len(set(numbers)) < len(numbers):
+    found = [match for name in names if (match := _LAST_NUMBER.fullmatch(name))]
+    series = {int(match[2]): match for match in found}
+    if len(series) < max(len(names), FEWEST_PEERS) or max(series) - min(series) != len(series):
         return None
-    parts = _NUMBER.split(min(names))
-    skipped = min(set(range(numbers[0], numbers[-1])).difference(numbers))
-    parts[found[0]] = str(skipped).zfill(min(map(len, found[1])))
-    return "".join(parts)
+    skipped = min(set(range(min(series), max(series))).difference(series))
+    before, after = series[skipped - 1], series[skipped + 1]
+    if before.group(1, 3) != after.group(1, 3):
+        return None
+    return f"{before[1]}{str(skipped).zfill(len(before[2]))}{before[3]}"
 
 
-def _numbering(names: Collection[str]) -> tuple[int, tuple[str, ...]] | None:
-    """If names differ in just one number: which part of a name that is, and its values."""
+def _numbering(names: Collection[str]) -> tuple[str, ...] | None:
+    """If names differ in just one number: its values."""
     rows = [_NUMBER.split(name) for name in names]
     if len(set(map(len, rows))) != 1:
         return None
     varying = [
         (field, tuple(sorted(column))) for field, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1
     ]
-    return varying[0] if len(varying) == 1 and varying[0][0] % 2 else None
+    return varying[0][1] if len(varying) == 1 and varying[0][0] % 2 else None

@@ -133,8 +133,9 @@ def _lost_uppers(survey: Survey, plane: _Plane, planes: list[_Plane]) -> int:
     if not is_fewer or (gone > 1 and 2 * gone >= count):
         name = skipped_name(survey.named(plane.uppers))
         return int(bool(name) and name not in survey.switch_ids and survey.have_port_gaps(ids, survey.tier(upper)))
-    if survey.tier(upper) and any(survey.is_idle(peer) for switch in ids for peer in survey.fabric.peers[switch]):
-        return 0  # That may be the one, with too few links left to have a place.
+    neighbours = {peer for switch in ids for peer in survey.fabric.peers[switch]} - plane.uppers
+    if any(survey.is_idle(peer) and not survey.pattern(peer) for peer in neighbours):
+        return 0  # That switch with no name may be the one, with too few links left to have a place.
     if any(switch.group == plane.members[0].group for other in full for switch in other.members):
         return gone
     tier = survey.tier(upper)

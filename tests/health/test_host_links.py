@@ -162,3 +162,10 @@ def test_a_cable_in_another_unit_is_miscabled_and_nothing_else(site):
     (fault,) = site.faults(fabric).values()
     assert (fault.kind, fault.severity) == ("miscabled", "warning")
     assert (fault.nodes, fault.switches) == (("gpu-007",), ("su-03-leaf-1",))
+
+
+def test_small_storage_leaves_that_cut_across_groups_are_not_miscabled(site):
+    fabric = fat_tree(rails=2)
+    for number, host in enumerate(fabric.truth):
+        fabric.adapter(f"{host} mlx5_9", f"storage-{(number + 1) // 4}")
+    assert not site.faults(fabric)

@@ -65,3 +65,26 @@ def test_the_older_hosts_of_x5_are_no_fault(site):
 def test_the_small_samples_have_just_these_faults(site, name, messages):
     faults = site.faults(sample(name)).values()
     assert all(message in fault.message for message, fault in zip(messages, faults, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "dead"),
+    [
+        ("gb200.txt", "B09-P1-IBLEAF-02-05"),
+        ("gb200.txt", "A10-P1-IBSPINE-03"),
+        ("selene-compute.txt", "CSPINE1-80"),
+        ("selene-storage.txt", "SLG02-03"),
+        ("selene-storage.txt", "SCORE2-002"),
+    ],
+)
+def test_a_switch_taken_out_of_a_real_dump_is_one_more_fault(site, name, dead):
+    text = sample(name).read_text()
+    switch = re.search(rf'Switch\s+\d+ "(S-\w+)".*;{dead}:', text)[1]
+    records = [
+        record
+        for record in text.split("\n\n")
+        if not (switch in record and re.search(rf"\nCa|;{dead}:.* port 0", record))
+    ]
+    rest = "\n".join(line for line in "\n\n".join(records).split("\n") if switch not in line)
+    before = site.faults(text)
+    assert [fault.kind for key, fault in site.faults(rest).items() if key not in before] == ["missing-switch"]
