@@ -15,12 +15,13 @@ from gitopsgen.model.spec.health import Acceptance
 def accept(cluster: Cluster, faults: Iterable[Fault], today: date, *, complete: bool) -> tuple[list[Fault], list[str]]:
     """The faults, and a note on each entry that does nothing. Unless all checks were `complete`, it may yet match."""
     faults, notes = list(faults), []
+    advice = ". If that is mended, remove the entry." if complete else ", but not all could be judged."
     for index, entry in enumerate(cluster.spec.health.accept):
         matches = _matcher(entry)
         found = [at for at, fault in enumerate(faults) if matches(fault)]
         start = f'{cluster.where("health", "accept", index)}: the accepted {entry.id or entry.kind} ("{entry.reason}")'
-        if not found and complete:
-            notes.append(f"{start} matches no fault. If that is mended, remove the entry.")
+        if not found:
+            notes.append(f"{start} matches no fault{advice}")
         elif found and entry.until and entry.until < today:
             notes.append(f'{start} ran out on {entry.until}, so it counts again. Mend it, or move "until".')
         else:

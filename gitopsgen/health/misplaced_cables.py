@@ -16,24 +16,31 @@ SHARE_OF_A_RAIL = Fraction(2, 3)
 
 def outvoted_cables(survey: Survey) -> Iterator[Fault]:
     cables = survey.cables_of({host_of(cable) for cable in survey.fabric.miscabled})
-    beside = survey.cables_on({cable.switch for cable in survey.fabric.miscabled})
     for cable, message in survey.fabric.miscabled.items():
         host, switch = host_of(cable), survey.names[cable.switch]
-        if _is_last_on_its_leaf(survey, cable) or _is_other_network(survey, cable, cables[host], beside[cable.switch]):
+        if _is_last_on_its_leaf(survey, cable) or _is_other_network(survey, cable, cables[host]):
             continue
         subject = fault_id("miscabled", host, switch, cable.port)
         yield Fault(subject, "miscabled", "warning", f"{host}: {message}", (host,), (switch,))
+    leaves = Counter(map(survey.pattern, survey.served if survey.fabric.stray_uplinks else ()))
     for link, message in survey.fabric.stray_uplinks.items():
         link = survey.lower_end_first(link)
+        if (
+            link.switch in survey.served
+            and leaves[survey.pattern(link.switch)] < max(leaves.values()) > leaves.total() / 2
+        ):
+            continue  # A leaf that is named unlike most is for storage or management, and may well reach every pod.
         ends = survey.names[link.switch], survey.names[link.peer]
         yield Fault(fault_id("uplink", ends[0], link.port or ends[1]), "uplink", "warning", message, switches=ends)
 
 
-def _is_other_network(survey: Survey, cable: HostCable, own: list[HostCable], beside: list[HostCable]) -> bool:
-    """A small storage leaf may cut across groups. It is named unlike the host's leaves, and serves this adapter."""
-    patterns = {survey.pattern(other.switch) for other in own if other != cable}
-    alike = sum(other.adapter == cable.adapter for other in beside)
-    return survey.pattern(cable.switch) not in patterns and alike >= FEWEST_TO_AGREE
+def _is_other_network(survey: Survey, cable: HostCable, own: list[HostCable]) -> bool:
+    """Small storage leaves cut across groups. They are named unlike a host's other leaves, and serve this adapter."""
+    pattern = survey.pattern(cable.switch)
+    if pattern in {survey.pattern(other.switch) for other in own if other != cable}:
+        return False
+    ends = (end for slots in survey.slots.values() for end in slots.items() if end[0][1] == cable.adapter)
+    return sum(count for (switch, _), count in ends if survey.pattern(switch) == pattern) >= FEWEST_TO_AGREE
 
 
 def _is_last_on_its_leaf(survey: Survey, cable: HostCable) -> bool:

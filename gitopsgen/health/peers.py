@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import lru_cache
+from itertools import groupby
 from typing import TypeVar
 
 # One device with an extra cable must not put its neighbour in the wrong.
@@ -91,7 +92,9 @@ def skipped_name(names: Collection[str]) -> str | None:
         return None
     skipped = min(set(range(min(series), max(series))).difference(series))
     before, after = series[skipped - 1], series[skipped + 1]
-    if before.group(1, 3) != after.group(1, 3):
+    # The rest of the name may change along the series, as from rack to rack. If it goes back and forth, these are two.
+    runs = [rest for rest, _ in groupby(series[number].group(1, 3) for number in sorted(series))]
+    if before.group(1, 3) != after.group(1, 3) or len(set(runs)) < len(runs):
         return None
     return f"{before[1]}{str(skipped).zfill(len(before[2]))}{before[3]}"
 

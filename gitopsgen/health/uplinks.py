@@ -78,8 +78,15 @@ def _roles(survey: Survey) -> dict[tuple[int | None, str, str], list[_Switch]]:
     above = {0: peers.keys() - leaves} | {tier: by_tier.get(tier + 1, set()) for tier in list(by_tier) if tier}
     # Nor has a core that is down to the links of one pod.
     for below in above.keys() - {0}:
-        patterns = set(map(survey.pattern, above[below])) - {""}
-        above[below] = above[below] | {switch for switch in loose - leaves if survey.pattern(switch) in patterns}
+        patterns = set(map(survey.pattern, above[below] - survey.served.keys()))
+        # A storage leaf that reaches every pod has a core's place, but not a core's name.
+        storage = {
+            switch
+            for switch in above[below] & survey.served.keys()
+            if patterns and survey.pattern(switch) not in patterns
+        }
+        cores = {switch for switch in loose - leaves if survey.pattern(switch) and survey.pattern(switch) in patterns}
+        above[below] = (above[below] - storage) | cores
     higher = {tier: frozenset(switches) for tier, switches in above.items()}
     roles = defaultdict(list)
     for switch in chain(leaves, *(by_tier[tier] for tier in above if tier and above[tier])):

@@ -122,7 +122,8 @@ def test_a_saved_scan_grows_old_by_its_own_date(site, hours, max_age, severities
 def test_an_incomplete_scan_proves_no_link_missing(site):
     text = "ibwarn: [1] mad_rpc: timed out\n" + sick().dump()
     report = site.report(text, acceptIncomplete=True, health={"accept": [{"id": LINK, "reason": "RMA"}]})
-    assert ([fault.id for fault in report.faults], report.notes) == ([SLOW], ())
+    assert [fault.id for fault in report.faults] == [SLOW]
+    assert "remove the entry" not in report.notes[0]
     assert "incomplete" in report.cannot_judge
 
 

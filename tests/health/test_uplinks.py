@@ -75,3 +75,13 @@ def test_an_uplink_to_another_pod_lists_both_ends_and_is_not_missing(site):
     fabric.link("su-01-leaf-0", "pod-2-spine-0")
     (fault,) = site.faults(fabric).values()
     assert (fault.kind, fault.severity, fault.switches) == ("uplink", "warning", ("su-01-leaf-0", "pod-2-spine-0"))
+
+
+@pytest.mark.parametrize("hosts", [["oss1", "oss2", "oss3"], [f"gpu-{number:03}" for number in range(1, 33)]])
+def test_a_storage_leaf_that_reaches_one_spine_of_each_pod_is_no_fault(site, hosts):
+    fabric = fat_tree(pods=2, spines=4)
+    for host in hosts:
+        fabric.adapter(f"{host} mlx5_9", "storage-1")
+    for pod in (1, 2):
+        fabric.link("storage-1", f"pod-{pod}-spine-0")
+    assert not site.faults(fabric)
