@@ -49,7 +49,9 @@ class _Row(NamedTuple):
 
 
 def is_its_output(text: str) -> bool:
-    return "==(" in text and _SIGN.search(text) is not None
+    """Only the start is searched, since going through all of a large ibnetdiscover dump would be for nothing."""
+    start = text[:1_000_000]
+    return "==(" in start and _SIGN.search(start) is not None
 
 
 def parse(reply: Reply) -> Scan:

@@ -73,11 +73,12 @@ _PORT = re.compile(
     r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))'
     r'(?:[^"\n]*?(\d++x[A-Z]DR\d*+)|)|)'
 )
-# The same line exactly as ibnetdiscover prints it, which takes half the time. It skips a switch's description.
+# The same line exactly as ibnetdiscover prints it, which takes half the time. It stops short of a switch's description.
 _UNTOUCHED_PORT = re.compile(
     r'\n\[([0-9]++)\]\t"([SHR]-[0-9a-f]{16})"(?=\[([0-9]++)\])'
-    r'(?:(?<=S-.{16}").*"|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)") lid [0-9]++ ([0-9]++x[A-Z]DR[0-9]*+)'
+    r'(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
 )
+_UNTOUCHED_RATE = re.compile(r'" lid [0-9]++ ([0-9]++x[A-Z]DR[0-9]*+)')
 _HEADER = "# Topology file: generated"
 _SYSTEM = re.compile(r"sysimgguid=0x0*([0-9a-fA-F]+)")
 _END = r"(SW|CA|RT|\?\?)[ \t]+\d+[ \t]+(\d{1,3})[ \t]+0x([0-9a-fA-F]{16})"
@@ -171,10 +172,10 @@ def _parse_records(text: str, name: str) -> Scan:
         recorded.add(key)
         if key[0] != "S" or key in switches:
             continue
-        ports, broken = _ports(text, record.end(), end)
+        columns, broken = _ports(text, record.end(), end)
         if broken is not None and not gaps:
             gaps.append(f"{name}:{_padded_line(text, broken)}: this line is cut or wrapped; the scan is incomplete")
-        numbers, peers, peer_ports, guids, descriptions, rates = zip(*ports, strict=True) if ports else [()] * 6
+        numbers, peers, peer_ports, guids, descriptions, rates = columns or [()] * 6
         before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
         switches[ids.setdefault(key, key)] = Switch(
             record[2].partition('"')[2].rpartition('"')[0],
@@ -184,7 +185,7 @@ def _parse_records(text: str, name: str) -> Scan:
             peer_ports,
             guids,
             descriptions,
-            tuple(map(sys.intern, rates)),
+            rates,
         )
 
     if lost := ids.keys() - recorded:
@@ -207,15 +208,24 @@ def _records(text: str) -> Iterator[tuple[re.Match[str] | None, re.Match[str], i
 
 
 def _ports(text: str, start: int, end: int) -> tuple[list[tuple[str, ...]], int | None]:
-    """The fields of a record's port lines, and where the first broken one is."""
+    """The fields of a record's port lines by column, and where the first broken one is."""
     ports = _UNTOUCHED_PORT.findall(text, start, end)
-    if text.count("[", start, end) == 2 * len(ports):
-        return ports, None
+    if text.count("[", start, end) == 2 * len(ports) and len(rates := _rates(text, start, end, len(ports))) == len(
+        ports
+    ):
+        return [*zip(*ports, strict=True), rates] if ports else [], None
     found = _PORT.findall(text, start, end)
     ports = list(filter(itemgetter(1), found))
-    if len(ports) == len(found):
-        return ports, None
-    return ports, next(port.start() for port in _PORT.finditer(text, start, end) if not port[2])
+    broken = (port.start() for port in _PORT.finditer(text, start, end) if not port[2])
+    return list(zip(*ports, strict=True)), None if len(ports) == len(found) else next(broken)
+
+
+def _rates(text: str, start: int, end: int, ports: int) -> tuple[str, ...]:
+    """Most switches run every link at one rate, and counting that is far quicker than reading each."""
+    first = _UNTOUCHED_RATE.search(text, start, end)
+    if first and text.count(f" {first[1]}\n", start, end) == ports:
+        return (first[1],) * ports
+    return tuple(map(sys.intern, _UNTOUCHED_RATE.findall(text, start, end)))
 
 
 def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Switch]) -> str | None:
