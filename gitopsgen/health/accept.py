@@ -1,5 +1,6 @@
 """Applies `spec.health.accept`."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -47,7 +48,7 @@ def _matcher(entry: Acceptance) -> Callable[[Fault], bool]:
 
 
 def _any_of(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Brackets that hold only numbers are a hostlist's. As a shell's, gpu-[10-12] would match gpu-1."""
+    """A range of long numbers is only a hostlist's. As a shell's, gpu-[10-12] would match gpu-1."""
     names, shell_patterns = set[str](), []
     for pattern in map(str.lower, patterns):
         expanded = [pattern]
@@ -56,6 +57,8 @@ def _any_of(patterns: Sequence[str]) -> Callable[[str], bool]:
             expanded = [
                 name.replace("\0", " ") for name in hostlist.expand(pattern.replace(", ", ",").replace(" ", "\0"))
             ]
+        if not re.search(r"\[[^\]]*([0-9]{2}[-,]|[-,][0-9]{2})", pattern):
+            expanded.append(pattern)
         names.update((pattern, *expanded))
         shell_patterns += [name for name in expanded if not set("*?[").isdisjoint(name)]
     return lambda name: name.lower() in names or any(fnmatchcase(name.lower(), pattern) for pattern in shell_patterns)

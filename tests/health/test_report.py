@@ -57,6 +57,8 @@ def test_one_fabric_seen_twice_has_each_fault_once_and_another_fabric_has_its_ow
         ({"kind": "missing-uplink"}, [UPLINK]),
         ({"kind": "missing-uplink", "switches": "SU-02-*"}, [UPLINK]),
         ({"kind": "missing-uplink", "switches": ["lab-*", "su-02-leaf-[0-3]"]}, [UPLINK]),
+        ({"kind": "missing-uplink", "switches": "su-0[12]-*"}, [UPLINK]),
+        ({"kind": "missing-uplink", "switches": "su-02-leaf-[10-12]"}, []),
         ({"kind": "missing-link", "nodes": "gpu-[008-012]"}, [LINK]),
         ({"kind": "missing-link", "nodes": "gpu-001, gpu-01?"}, [LINK]),
         ({"id": LINK, "until": "2026-01-02"}, [LINK]),
