@@ -62,16 +62,21 @@ def main(count, argo, fleet):
         status = application["status"]
         size = len(json.dumps(status, separators=(",", ":")))
         print(f"{name}: {len(status['resources']):,} objects, {size:,} bytes of status", flush=True)
+        print(f"  {status['operationState'].get('retryCount', 0)} retries")
 
     kube.kubectl("delete", "node", nodes[1])
     argo.wait(lambda: argo.status("demo-nodelabels-000").get("operationState", {}).get("retryCount"), "a refusal", 600)
     leaves[nodes[0]] = leaves[nodes[-1]]
     merge()
     with timed("a move, while a Node of its shard is absent"):
+        # As a webhook would.
+        kube.kubectl(
+            "annotate", "application", "demo-nodelabels-000", "-n", "argocd", "argocd.argoproj.io/refresh=normal"
+        )
         argo.wait(lambda: leaf_of(nodes[0]) == leaves[nodes[0]], "the move", PATIENCE_SECONDS)
 
 
 if __name__ == "__main__":
-    # Comparing thousands of objects every two seconds, as the tests have it, would leave no time to sync them.
-    with argocd(poll_seconds=20) as running, tempfile.TemporaryDirectory() as folder:
+    # Argo CD's default. Comparing thousands of objects much more often leaves a small machine no time to sync them.
+    with argocd(poll_seconds=120) as running, tempfile.TemporaryDirectory() as folder:
         main(int(sys.argv[1]) if sys.argv[1:] else 3000, running, Fleet(Path(folder) / "fleet"))

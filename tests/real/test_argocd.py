@@ -9,6 +9,7 @@ import pytest
 
 from gitopsgen.formats.yaml import handwritten
 from tests.support.argocd import argocd
+from tests.support.kube import free_ports
 from tests.support.racks import TIER, by_name, model, rack
 from tests.support.shared import PROJECT
 from tests.support.small_cluster import commit_all
@@ -301,3 +302,21 @@ def test_clusters_that_cannot_be_reached_do_not_hold_up_the_others(site, waits_b
         assert site.labels("n3")[LEAF] == "b"
         for cluster in ("silent", "unregistered"):
             assert site.argo.status(f"{cluster}-nodelabels-policy").get("sync", {}).get("status") != "Synced"
+
+
+def test_a_dead_cluster_that_cascades_stops_no_move_and_goes_once_it_is_unregistered(site):
+    [closed] = free_ports(1)
+    site.argo.register("dead", f"https://127.0.0.1:{closed}")
+    site.declare({"nodeLabels": {}})
+    site.declare({"nodeLabels": {}, "volcano": {}, "argocd": {"repoURL": site.url, "cascade": True}}, cluster="dead")
+    site.start()
+    shutil.rmtree(site.fleet.root / "clusters/dead")
+    site.merge()
+    site.argo.wait(lambda: "deletionTimestamp" in site.argo.application("dead-volcano-000")["metadata"], "the prune")
+
+    site.declare({"nodeLabels": {}, "volcano": {}}, N3_MOVED)
+    site.merge()
+    site.wait_for_leaf("n3", "b")
+    site.kube.kubectl("delete", "secret", "dead", "-n", "argocd")
+    site.wait_until_synced()
+    assert not [name for name in site.argo.applications() if name.startswith("dead")]

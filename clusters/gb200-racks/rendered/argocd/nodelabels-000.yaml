@@ -30,5 +30,5 @@ spec:
       - Delete=false
       - ApplyOutOfSyncOnly=true
     retry:
-      limit: 2
-      backoff: {duration: "5s", factor: 1}
+      limit: 5
+      backoff: {duration: "2s", factor: 1}
