@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from gitopsgen.formats import hostlist
+from gitopsgen.formats.node_patterns import NodeSelection
 
 if TYPE_CHECKING:
     from gitopsgen.publish.checkout import Checkout
@@ -50,6 +51,15 @@ def hostlist_text(text: str) -> str:
     """An option's type: a bad hostlist is a usage error."""
     try:
         hostlist.expand(text)
+    except hostlist.HostlistError as error:
+        raise click.BadParameter(str(error)) from None
+    return text
+
+
+def nodes_text(text: str) -> str:
+    """The same for an option that picks nodes, where shell patterns work too."""
+    try:
+        NodeSelection.parse([text])
     except hostlist.HostlistError as error:
         raise click.BadParameter(str(error)) from None
     return text

@@ -51,12 +51,22 @@ def expand(text: str, limit: int = MAX_HOSTS) -> list[str]:
     return _names(_items(text, limit))
 
 
-def _items(text: str, limit: int) -> list[_Item]:
-    """Everything is checked before the first name is made, so that a refusal is quick."""
+def count(text: str) -> int:
+    """How many names `expand` would give."""
+    return sum(item.size for item in _items(text, MAX_HOSTS))
+
+
+def split(text: str) -> list[str]:
+    """The items between the commas and spaces that lie outside brackets."""
     if _ITEM.sub("", text).replace(",", "").strip():
         raise HostlistError(f'the brackets in hostlist "{_shown(text)}" do not pair up')
+    return _ITEM.findall(text)
+
+
+def _items(text: str, limit: int) -> list[_Item]:
+    """Everything is checked before the first name is made, so that a refusal is quick."""
     items = []
-    for item in _ITEM.findall(text):
+    for item in split(text):
         parts = _BRACKETS.split(item)
         ranges = [_ranges(body, item) for body in parts[1::2]]
         digits = sum(max(width for _, _, width in spans) for spans in ranges)
