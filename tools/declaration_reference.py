@@ -40,6 +40,7 @@ spec:
 - A key with nothing after it has its default. An output with nothing after it is on, as with `{}`.
 - An inventory that has `nodes` and no `source` is a `list`.
 - Nodes are Slurm hostlists, such as `gpu-[001-128],login` or `r[1-4]n[01-18]`, of at most 500,000 hosts.
+  A key that picks among the cluster's nodes also takes [shell patterns](topology.md#picking-nodes), such as `login-*`.
 - The file is UTF-8, with or without a BOM, and has any line ending. Anchors and `<<` work.
 - Editors complete and check declarations with [cluster.schema.json](../schemas/cluster.schema.json).
 """

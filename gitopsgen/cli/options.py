@@ -39,9 +39,9 @@ def forget_options(command: Command) -> Command:
     nodes = click.option(
         "--forget",
         multiple=True,
-        type=hostlist_text,
+        type=nodes_text,
         metavar="NODES",
-        help="Remove these unseen nodes (a hostlist).",
+        help="Remove these unseen nodes (a hostlist, or a pattern such as 'gpu-1*').",
     )
     missing = click.option("--forget-missing", is_flag=True, help="Remove every node that is not seen now.")
     return nodes(missing(command))

@@ -196,8 +196,8 @@ def _lock_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     def where(location: Location) -> str:
         lines = [cluster.paths.lock]
         if root == "nodes" and location and location[0] in topology.lock.pins:
-            overrides = enumerate(cluster.spec.overrides)
-            lines += [cluster.where("overrides", index) for index, item in overrides if location[0] in item.nodes]
+            node, overrides = str(location[0]), enumerate(cluster.spec.overrides)
+            lines += [cluster.where("overrides", index) for index, item in overrides if node in item.picked([node])]
         return ", ".join(lines)
 
     return _Section(_locked_tree(cluster, topology, root), where)

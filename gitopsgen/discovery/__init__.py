@@ -14,6 +14,7 @@ from gitopsgen.discovery.join import NodeIndex, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.discovery.scan_dates import saved_dates
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.formats.text import counted
 from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
@@ -64,9 +65,8 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
         blocks = blocks or answer.blocks
 
     observed = replace(merge(answers, inventory, approved), blocks=blocks)
-    everyone_is_elastic = elastic.everything or (
-        elastic.declared and {*observed.listed} <= {*elastic.nodes, *observed.elastic}
-    )
+    named = NodeSelection.of(elastic.nodes).pick(observed.listed).nodes
+    everyone_is_elastic = elastic.everything or (elastic.declared and {*observed.listed} <= {*named, *observed.elastic})
     if not observed.paths and not observed.domains and not everyone_is_elastic:
         causes = [finding.message for finding in observed.findings if finding.kind == "unmatched"]
         raise DiscoveryError(*causes, "discovery places no node. Nothing was changed.")

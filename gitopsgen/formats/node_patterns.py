@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from gitopsgen.formats import hostlist
@@ -50,6 +51,11 @@ class NodeSelection:
                 if room < 0:
                     raise _too_many(pattern)
         return cls(tuple(dict.fromkeys(names)), tuple(patterns))
+
+    @classmethod
+    def of(cls, entries: Collection[str]) -> "NodeSelection":
+        """From names and patterns that `parse` has already checked and expanded, as a declaration has them."""
+        return cls(tuple(filterfalse(_WILDCARD.search, entries)), tuple(filter(_WILDCARD.search, entries)))
 
     def __bool__(self) -> bool:
         return bool(self.names or self.patterns)

@@ -1,17 +1,19 @@
 """A cluster's declaration, and where its files lie in a fleet."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from gitopsgen.formats.names import is_dns_label
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml.handwritten import Document
 from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.health import HealthOptions
 from gitopsgen.model.spec.inventories import AnyInventory, DiscoveredInventory
-from gitopsgen.model.spec.options import GroupName, Hosts, Options, Prose, Share, Text, text_where
+from gitopsgen.model.spec.options import GroupName, Nodes, Options, Prose, Share, Text, text_where
 from gitopsgen.model.spec.outputs import Outputs
 from gitopsgen.model.spec.outputs.labels import SUB_DOMAIN_LABEL
 from gitopsgen.model.spec.outputs.slurm import SlurmFiles
@@ -31,7 +33,7 @@ def is_cluster_name(text: str) -> bool:
 class Override(Options):
     """A person's word against discovery: a pin, an exclusion or a new name."""
 
-    nodes: Hosts = Field((), description="The nodes to pin or exclude.")
+    nodes: Nodes = Field((), description="The nodes to pin or exclude, as hostlists or shell patterns.")
     group: GroupName | None = Field(None, description="The tier-0 group to pin them to, or the group to rename.")
     path: tuple[GroupName, ...] = Field(
         (),
@@ -43,6 +45,10 @@ class Override(Options):
     exclude: bool = Field(False, description="Leaves the nodes out of every output.")
     rename: GroupName | None = Field(None, description="The new name.")
     reason: Prose = Field(description="Why, for the next person.")
+
+    def picked(self, known: Collection[str]) -> tuple[str, ...]:
+        """The nodes that it spells out, and those of `known` that its patterns match."""
+        return NodeSelection.of(self.nodes).pick(known).nodes
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:

@@ -98,7 +98,7 @@ def lay_out(
     places = topology.places | {node: _former_place(place, parents) for node, place in gone.items()}
     reasons: dict[str, list[str]] = {}
     for override in cluster.spec.overrides:
-        for node in override.nodes:
+        for node in override.picked(topology.lock.nodes):
             reasons.setdefault(node, []).append(override.reason)
     nodes = sorted(topology.lock.nodes.keys() | gone.keys(), key=natural)
     cells = [_cell(topology, node, changes.get(node), reasons.get(node, [])) for node in nodes]

@@ -110,4 +110,4 @@ def node_state(topology: Topology, node: str) -> str:
 
 
 def _reasons(cluster: Cluster, node: str) -> list[str]:
-    return [override.reason for override in cluster.spec.overrides if node in override.nodes]
+    return [override.reason for override in cluster.spec.overrides if node in override.picked([node])]

@@ -113,6 +113,7 @@ def _with_earlier_flags(
         carried = hostlist.expand(earlier[_FORGET_TRAILER]) if _FORGET_TRAILER in earlier else ()
     except hostlist.HostlistError as error:
         raise InputError(f"the nodes that the open pull request forgets: {error}. Close it, and run again.") from None
+    asked = asked.among(scan.approved.lock)
     kept = _forgettable(scan).intersection(carried)
     forget = replace(asked, nodes=asked.nodes | kept)
     notes = [f"{hostlist.brief(kept)}: still forgotten, as the open pull request asks"] if kept - asked.nodes else []

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.formats import hostlist
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.health import HealthReport
 from gitopsgen.model.observation import Observation
@@ -32,10 +33,11 @@ class Run:
     ) -> "Run":
         """From the flags, or the arguments of the Python API."""
         try:
-            nodes = frozenset(node for text in _several(forget) for node in hostlist.expand(text))
+            nodes = NodeSelection.parse(_several(forget))
         except hostlist.HostlistError as error:
             raise InputError(f"forget: {error}") from None
-        return cls(_several(clusters), allow_large_change, Forget(nodes, missing, retired=retired))
+        gone = Forget(frozenset(nodes.names), missing, retired=retired, patterns=nodes.patterns)
+        return cls(_several(clusters), allow_large_change, gone)
 
 
 def _several(names: Iterable[str]) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ __all__ = ["Forget", "settle"]
 def settle(cluster: Cluster, approved: Topology, observed: Observation | None, forget: Forget) -> SettledTopology:
     """With no observation, nothing is newly seen and only the declaration can change the topology."""
     before = approved.lock
+    forget = forget.among(before)
     membership = settle_membership(cluster, before, observed, forget)
     seen = observed or Observation()
     named = Lock() if forget.names else before

@@ -1,7 +1,8 @@
 """Decides which nodes the new lock has. A node that discovery did not see is held: it keeps its last place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
@@ -18,6 +19,13 @@ class Forget:
     """Forget the names that the lock gave to groups, and take the source's, as `adopt` does."""
     retired: bool = False
     """Drop the empty Slurm blocks and roots that only keep an old name valid for dynamic nodes."""
+    patterns: tuple[str, ...] = ()
+    """Shell patterns for more `nodes`."""
+
+    def among(self, lock: Lock) -> "Forget":
+        """With the patterns turned into this lock's nodes. Those that match none remain, to be reported."""
+        picked = NodeSelection(patterns=self.patterns).pick([*lock.nodes, *lock.released])
+        return replace(self, nodes=self.nodes.union(picked.nodes), patterns=picked.unmatched)
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,11 @@ def settle_membership(cluster: Cluster, lock: Lock, observed: Observation | None
     if unknown := forget.nodes - lock.nodes.keys() - lock.released.keys():
         message = "not in this cluster, so there is nothing to forget"
         findings.append(Finding("forget", message, tuple(sorted(unknown))))
+    for pattern in forget.patterns:
+        findings.append(Finding("forget", f"{pattern} matches no node, so there is nothing to forget"))
+    for pattern in NodeSelection.of(inventory.elastic.nodes).pick(candidates).unmatched:
+        where = cluster.where("inventory", "elastic")
+        findings.append(Finding("elastic", f"{where}: {pattern} matches no node, which is right if the pool is empty"))
     if still_there := forget.nodes & (seen.paths.keys() | seen.domains.keys()):
         message = "still seen by discovery, so not forgotten; to leave a node out, exclude it with an override"
         findings.append(Finding("forget", message, tuple(sorted(still_there))))
@@ -76,7 +89,7 @@ def _elastic(cluster: Cluster, lock: Lock, observed: Observation | None, nodes: 
     rule = cluster.spec.inventory.elastic
     if rule.everything:
         return frozenset(nodes)
-    elastic = nodes.intersection(rule.nodes)
+    elastic = nodes.intersection(NodeSelection.of(rule.nodes).pick(nodes).nodes)
     if rule.node_selector:
         # A Node that is gone has no labels to match, so the lock says what it was.
         unlisted = lock.nodes.keys() - set(observed.listed if observed else ())

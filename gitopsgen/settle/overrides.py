@@ -6,6 +6,7 @@ from dataclasses import replace
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.names import group_name
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.model.cluster import Cluster, Override
 from gitopsgen.model.lock import Lock, Pin
 from gitopsgen.model.observation import Finding
@@ -23,7 +24,7 @@ def pinned_groups(cluster: Cluster) -> set[str]:
 
 def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topology, list[Finding]]:
     resolver = _Resolver(cluster, lock)
-    numbered = [(cluster.where("overrides", index), item) for index, item in enumerate(cluster.spec.overrides)]
+    numbered, unmatched = _spelled_out(cluster, lock)
     for where, override in numbered:
         if override.rename:
             resolver.rename(override, where, approved)
@@ -35,7 +36,36 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topol
     topology = Topology.from_lock(resolver.lock)
     if problems := resolver.problems or _name_clashes(cluster, topology) or _split_sub_domains(cluster, topology):
         raise InputError(*problems)
-    return topology, [*resolver.findings, *_disagreements(topology, numbered)]
+    return topology, [*unmatched, *resolver.findings, *_disagreements(topology, numbered)]
+
+
+def _spelled_out(cluster: Cluster, lock: Lock) -> tuple[list[tuple[str, Override]], list[Finding]]:
+    """Each override and its line, with nodes in place of its patterns.
+
+    A pattern gives way to an override that names the node, so that one can be the exception to the other.
+    """
+    overrides, findings = cluster.spec.overrides, []
+    selections = [NodeSelection.of(override.nodes) for override in overrides]
+    numbered, excluded = [], set[str]()
+    for index, (override, selection) in enumerate(zip(overrides, selections, strict=True)):
+        where = cluster.where("overrides", index)
+        if selection.patterns:
+            rivals = (theirs for other, theirs in zip(overrides, selections, strict=True) if _overlap(override, other))
+            taken = {node for theirs in rivals for node in theirs.names} | (excluded if override.exclude else set())
+            taken.difference_update(selection.names)
+            picked = selection.pick(lock.nodes)
+            findings += [Finding("override", f"{where}: {pattern} matches no node") for pattern in picked.unmatched]
+            excluded.update(picked.nodes if override.exclude else ())
+            override = override.model_copy(update={"nodes": tuple(n for n in picked.nodes if n not in taken)})
+        numbered.append((where, override))
+    return numbered, findings
+
+
+def _overlap(one: Override, other: Override) -> bool:
+    """Whether one node cannot have both."""
+    both_place = all(item.group or item.path for item in (one, other))
+    both_give_domains = all(item.domain or item.sub_domain for item in (one, other))
+    return one.exclude or other.exclude or both_place or both_give_domains
 
 
 class _Resolver:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.names import NO_TOPOLOGY, natural
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import SlurmLayout
 from gitopsgen.model.observation import Finding, SeenBlocks
@@ -69,7 +70,9 @@ def settle_layouts(
                 layout = replace(layout, retired=tuple(sorted({*old.names} - {*layout.names}, key=natural)))
             if kind == "block" or (kind == "tree" and options.dynamic):
                 layouts[key] = replace(layout, dynamic=options.dynamic)
-            if unknown := tuple(node for node in wanted.nodes if node not in topology.lock.nodes):
+            picked = NodeSelection.of(wanted.nodes).pick(topology.lock.nodes)
+            findings += [Finding("slurm", f"{where}: {pattern} matches no node") for pattern in picked.unmatched]
+            if unknown := tuple(node for node in picked.nodes if node not in topology.lock.nodes):
                 findings.append(Finding("slurm", f"{where}: not in the cluster, so left out of this topology", unknown))
 
         declared = {f"{output}/{wanted.name}" for wanted in options.wanted}

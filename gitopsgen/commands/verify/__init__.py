@@ -1,6 +1,6 @@
 """`verify`: what Git says, against what Kubernetes and Slurm have now. Merged is not applied."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -218,7 +218,7 @@ def _report_unplaced(
     """`unplaced` are Slurm's nodes that neither Slurm nor Git's file puts anywhere, so the two seem to agree."""
     where = f"in no {' or '.join(sorted({git.unit_noun for git in in_git if git.kind in ('tree', 'block')}))}"
     is_flat = any(git.default and git.kind == "flat" for git in in_git)
-    meant = unplaced if is_flat else unplaced & _left_out(approved, options)
+    meant = unplaced if is_flat else unplaced & _left_out(approved, options, unplaced)
     if meant:
         report.notes.append(f"{hostlist.brief(meant)}: {output}: {where}, as Git leaves them out on purpose")
     if forgotten := tuple(sorted(unplaced - meant, key=natural)):
@@ -231,10 +231,10 @@ def _report_unplaced(
         report.differences.append(Difference("slurm", "unplaced", message, forgotten))
 
 
-def _left_out(approved: _Approved, options: SlurmFiles) -> set[str]:
+def _left_out(approved: _Approved, options: SlurmFiles, in_slurm: Collection[str]) -> set[str]:
     """The nodes that Git knows of and that no annotation places, under each name that Slurm may have for them."""
     cluster, lock = approved.cluster, approved.topology.lock
-    nodes = {*lock.nodes, *(node for item in cluster.spec.overrides if item.exclude for node in item.nodes)}
+    nodes = {*lock.nodes, *(node for item in cluster.spec.overrides if item.exclude for node in item.picked(in_slurm))}
     if options.dynamic:
         found = wanted_metadata(cluster, approved.topology, approved.objects)
         nodes = {node for node in nodes if ("annotation", SPEC_ANNOTATION) not in found.get(node_object_name(node), {})}

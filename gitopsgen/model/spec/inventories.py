@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from gitopsgen.model.spec.inputs import FileInput, FileOrCommand
-from gitopsgen.model.spec.options import Hosts, Labels, Options, Text, Texts
+from gitopsgen.model.spec.options import Hosts, Labels, Nodes, Options, Text, Texts
 
 
 class Elastic(Options):
     """Which nodes come and go freely."""
 
     everything: bool = Field(False, alias="all", description="Every node.")
-    nodes: Hosts = Field((), description="These nodes.")
+    nodes: Nodes = Field((), description="These nodes, as hostlists or shell patterns.")
     node_selector: Labels = Field({}, description="Nodes with these labels; needs the `kubernetes` inventory.")
 
     @property
@@ -38,7 +38,7 @@ class InventoryOptions(Options):
         Elastic, BeforeValidator(_elastic, json_schema_input_type=bool | str | list[str] | dict[str, str] | Elastic)
     ] = Field(
         default_factory=Elastic,
-        description="Nodes that come and go without holds or guards: `true`, a hostlist, or a map of Node labels.",
+        description="Nodes that come and go without holds or guards: `true`, hostlists or patterns, or Node labels.",
     )
 
     @model_validator(mode="after")

@@ -18,6 +18,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from gitopsgen.formats import hostlist, names
+from gitopsgen.formats.node_patterns import NodeSelection, split_patterns
 from gitopsgen.formats.patterns import MAX_CHARACTERS, REFERENCE
 
 
@@ -92,6 +93,16 @@ def _hostlist(text: str, info: ValidationInfo) -> str:
     return text
 
 
+def _nodes(texts: tuple[str, ...]) -> tuple[str, ...]:
+    selection = NodeSelection.parse(texts)
+    return (*selection.names, *selection.patterns)
+
+
+def _hostlist_or_patterns(text: str, info: ValidationInfo) -> str:
+    _hostlist(split_patterns(text)[0], info)
+    return text
+
+
 def _regex(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"the pattern is longer than the limit of {MAX_CHARACTERS:,} characters")
@@ -128,6 +139,13 @@ Hosts = Annotated[
     tuple[Annotated[str, AfterValidator(_hostlist)], ...], BeforeValidator(listed), AfterValidator(_hosts), _ONE_OR_MANY
 ]
 """One hostlist or several, expanded."""
+Nodes = Annotated[
+    tuple[Annotated[str, AfterValidator(_hostlist_or_patterns)], ...],
+    BeforeValidator(listed),
+    AfterValidator(_nodes),
+    _ONE_OR_MANY,
+]
+"""The same, and then any shell patterns as they were typed. `NodeSelection.of` picks nodes by it."""
 Regex = Annotated[str, AfterValidator(_regex)]
 GroupName = Annotated[
     str,

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 from gitopsgen.model.fact_queries import FactQuery
 from gitopsgen.model.spec.options import (
     GroupName,
-    Hosts,
     Labels,
+    Nodes,
     Options,
     Regex,
     Text,
@@ -73,7 +73,7 @@ class PluginOptions(Options):
 class PartitionTopology(PluginOptions):
     """One topology of a topology.yaml. With no members given, it has every node."""
 
-    nodes: Hosts = Field((), description="Its members, as hostlists.")
+    nodes: Nodes = Field((), description="Its members, as hostlists or shell patterns.")
     partition: Text | None = Field(None, description="Its members are this Slurm partition's, as `sinfo` shows them.")
     node_selector: Labels = Field({}, description="Its members have these labels; needs the `kubernetes` inventory.")
     cluster_default: bool = Field(False, description="For partitions that name no topology. Exactly one has it.")
