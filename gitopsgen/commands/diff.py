@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from gitopsgen.commands.renames import former_names
 from gitopsgen.commands.revisions import find_commit, merge_base
 from gitopsgen.declaration import cluster_names, load_cluster
 from gitopsgen.errors import InputError, suggestion
@@ -39,12 +40,6 @@ class _ClusterAt:
         lock = read_lock(self.revision, self.paths, f"in commit {str(self.revision.commit)[:10]}")
         return topology_from(lock, self.paths)
 
-    @cached_property
-    def places(self) -> set[object]:
-        with suppress(InputError):
-            return set(self.topology.places.items())
-        return set()
-
     @property
     def declaration(self) -> str | None:
         return self.revision.read_folder(self.paths.declaration).get(self.paths.declaration)
@@ -57,7 +52,7 @@ def diff_fleet(checkout: Checkout, base: str, head: str | None = None, clusters:
     wanted, known = set(clusters), old.keys() | new.keys()
     if unknown := sorted(wanted - known):
         raise InputError(*(f'neither revision has a cluster "{name}"{suggestion(name, known)}' for name in unknown))
-    former = _former_names(old, new)
+    former = former_names(before, after)
 
     def diff_one(name: str) -> Outcome:
         was = former.get(name, name)
@@ -83,21 +78,6 @@ def _revisions(repository: Repository, base: str, head: str | None) -> tuple[Rev
     if dots == "...":
         old = merge_base(repository, old, new, "Use two dots.")
     return Revision(repository, old), Revision(repository, new)
-
-
-def _former_names(old: dict[str, _ClusterAt], new: dict[str, _ClusterAt]) -> dict[str, str]:
-    """A cluster that came is one that went, if most nodes of each have the same place in the other."""
-    pairs = sorted(
-        (-shared / max(len(old[gone].places), len(new[came].places)), came, gone)
-        for came in new.keys() - old.keys()
-        for gone in old.keys() - new.keys()
-        if (shared := len(old[gone].places & new[came].places))
-    )
-    former: dict[str, str] = {}
-    for likeness, came, gone in pairs:
-        if -likeness > 0.5 and came not in former and gone not in former.values():
-            former[came] = gone
-    return former
 
 
 def _compared(old: _ClusterAt, new: _ClusterAt) -> tuple[Plan, tuple[str, ...]]:

@@ -1,15 +1,18 @@
 """`show`: one cluster as the work tree or a commit has it, and its map."""
 
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from gitopsgen.commands.revisions import find_commit
+from gitopsgen.commands.renames import former_names
+from gitopsgen.commands.revisions import find_commit, merge_base
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.errors import InputError, suggestion
+from gitopsgen.formats import hostlist
 from gitopsgen.model.cluster import Cluster, ClusterPaths
 from gitopsgen.model.topology import SettledTopology, Topology
+from gitopsgen.model.tree import Tree
 from gitopsgen.plan.changes import Plan, compare
 from gitopsgen.plan.map_view import SIGNS, Map, lay_out
 from gitopsgen.publish.approved import topology_from
@@ -32,20 +35,27 @@ class ClusterView:
 
 
 def read_cluster(checkout: Checkout, name: str, revision: str | None = None, since: str | None = None) -> ClusterView:
+    tree: Tree = checkout.work
+    head = "HEAD"
     if revision is None:
         cluster = load_cluster(checkout.work, select_clusters(checkout.work, [name])[0])
         topology = approved_topology(checkout, cluster)
     else:
-        tree, revision = _commit(checkout, "--revision", revision)
+        head, revision = _commit(checkout, "--revision", revision)
+        tree = Revision(checkout.git(), head)
         cluster, topology = _committed_cluster(tree, revision, name)
     if since is None:
         return ClusterView(cluster, topology, revision)
-    base, since = _commit(checkout, "--since", since)
+    base, since = _base(checkout, since, head)
+    former = former_names(base, tree).get(name)
+    paths = ClusterPaths(former or name)
     try:
-        before = topology_from(base.read(cluster.paths.lock), cluster.paths)
+        before = topology_from(base.read(paths.lock), paths)
     except InputError as error:
         raise InputError(f"{since}: {error.problems[0]}", "Give --since another commit.") from None
-    return ClusterView(cluster, topology, revision, since, compare(name, before, SettledTopology(topology), {}, {}))
+    plan = compare(name, before, SettledTopology(topology), {}, {})
+    plan = replace(plan, fate="renamed", former_name=former) if former else plan
+    return ClusterView(cluster, topology, revision, since, plan)
 
 
 def approved_topology(checkout: Checkout, cluster: Cluster) -> Topology:
@@ -55,14 +65,21 @@ def approved_topology(checkout: Checkout, cluster: Cluster) -> Topology:
     return topology_from(lock, cluster.paths)
 
 
-def _commit(checkout: Checkout, flag: str, revision: str) -> tuple[Revision, str]:
-    """Its files, and a name for it that still means something once the branch has moved."""
+def _commit(checkout: Checkout, flag: str, revision: str) -> tuple[str, str]:
+    """Its id, and a name for it that still means something once the branch has moved."""
+    commit = find_commit(checkout.git(), revision, flag)
+    return commit, commit[:10] if commit.startswith(revision) else f"{revision} ({commit[:10]})"
+
+
+def _base(checkout: Checkout, since: str, head: str) -> tuple[Revision, str]:
+    """Where `head` parted from `since`. What the latter has gained meanwhile is no part of the change."""
     repository = checkout.git()
-    commit = find_commit(repository, revision, flag)
-    return Revision(repository, commit), commit[:10] if commit.startswith(revision) else f"{revision} ({commit[:10]})"
+    commit, label = _commit(checkout, "--since", since)
+    base = merge_base(repository, commit, repository.resolve(head), "Name an earlier commit of this branch.", "--since")
+    return Revision(repository, base), label if base == commit else f"{base[:10]}, the merge base with {label}"
 
 
-def _committed_cluster(tree: Revision, label: str, name: str) -> tuple[Cluster, Topology]:
+def _committed_cluster(tree: Tree, label: str, name: str) -> tuple[Cluster, Topology]:
     paths = ClusterPaths(name)
     try:
         cluster = load_cluster(tree, select_clusters(tree, [name])[0])
@@ -77,10 +94,17 @@ def _committed_cluster(tree: Revision, label: str, name: str) -> tuple[Cluster, 
 
 def find_node(view: ClusterView, wanted: str) -> str:
     """A node that the change removes is on the map too."""
-    nodes = [*(view.plan.nodes("removed") if view.plan else ()), *view.topology.lock.nodes]
-    by_lower = {node.lower(): node for node in nodes}
-    if node := by_lower.get(wanted.lower()) or by_lower.get(wanted.lower().partition(".")[0]):
-        return node
+    nodes = tuple({**(view.plan.before.lock.nodes if view.plan else {}), **view.topology.lock.nodes})
+    if wanted in nodes:
+        return wanted
+    from gitopsgen.discovery.context import Inventory
+    from gitopsgen.discovery.join import NodeIndex
+
+    found = NodeIndex(Inventory(nodes), ()).find(wanted)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f'in {view.cluster.name}, "{wanted}" could be {hostlist.brief(found)}. Give the full name.')
     raise InputError(f'{view.cluster.name} has no node "{wanted}"{suggestion(wanted, nodes)}')
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, get_args
 
 from gitopsgen.logs import stage
 from gitopsgen.model.observation import Finding
@@ -25,6 +26,14 @@ class NodeChange:
     nodes: tuple[str, ...]
     before: Place
     after: Place
+
+
+class SeenCable(NamedTuple):
+    """One of a node's cables. `port` is the switch's. Whatever the source does not say is empty."""
+
+    switch: str
+    port: str
+    adapter: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,8 @@ class Plan:
     """What became of the cluster itself. Only a comparison of two revisions sets this and what follows."""
     former_name: str | None = None
     declaration_edited: bool = False
+    evidence: Mapping[str, Sequence[SeenCable]] = field(default_factory=dict)
+    """Where each node that moved in the fabric is cabled now. Only a run that saw the cables has it."""
 
     @property
     def has_changes(self) -> bool:

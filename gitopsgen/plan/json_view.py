@@ -28,6 +28,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
             {"kind": item.kind, "nodes": item.nodes, "before": place_json(item.before), "after": place_json(item.after)}
             for item in plan.changes
         ],
+        "evidence": {node: [cable._asdict() for cable in cables] for node, cables in plan.evidence.items()},
         "groups": {
             "added": [group_json(group) for group in plan.groups_added],
             "removed": [group_json(group) for group in plan.groups_removed],

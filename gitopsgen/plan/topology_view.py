@@ -84,6 +84,7 @@ def node_text(cluster: Cluster, topology: Topology, node: str) -> str:
     rows += [("override", reason) for reason in _reasons(cluster, node)]
     if node in topology.lock.pins:
         rows.append(("discovered", place_text(found)))
+    rows += unplaced_notes(cluster, topology, node)
     return "\n".join([f"{node}: {node_state(topology, node)} in {cluster.name}", *(f"  {a:11} {b}" for a, b in rows)])
 
 
@@ -96,7 +97,26 @@ def node_json(cluster: Cluster, topology: Topology, node: str) -> dict[str, Any]
         "discovered": place_json(topology.discovered[node]),
         "overrides": _reasons(cluster, node),
         "elastic": topology.lock.nodes[node].elastic,
+        "whyUnplaced": dict(unplaced_notes(cluster, topology, node)).get("why"),
     }
+
+
+def unplaced_notes(cluster: Cluster, topology: Topology, node: str) -> list[tuple[str, str]]:
+    """As much as the declaration and the lock say. A passing cause, such as a dead cable, is in neither."""
+    if node_state(topology, node) != "unplaced":
+        return []
+    inventory = str(cluster.spec.inventory.source)
+    sources = list(dict.fromkeys(str(options.source) for options in cluster.spec.discovery))
+    lister = {"discovered": "A source names it", "list": "The inventory lists it"}.get(inventory)
+    why = [f"{lister or f'The {inventory} inventory lists it'}, but it has no place from {' or '.join(sources)}."]
+    if topology.lock.nodes[node].elastic:
+        why.append("It is elastic, so it has a place only while a source shows it.")
+    elif node in topology.lock.released:
+        why.append("It had a place before.")
+    if node in topology.absent:
+        why.append("It has no Kubernetes Node.")
+    advice = f"Run `gitopsgen plan --cluster {cluster.name}` to see what discovery says about it today."
+    return [("why", " ".join(why)), ("next", advice)]
 
 
 def place_text(place: Place) -> str:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.topology import Group, Place, Topology
 from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
@@ -14,6 +15,8 @@ _NOUNS = {"group": "group", "domain": "domain", "subDomain": "sub-domain"}
 _HEADLINE_WORDS = {"extended": "given a domain or path"}
 _MAX_DOMAIN_ROWS = 4
 _MAX_FILES = 10
+_MAX_EVIDENCE_ROWS = 6
+_MAX_CABLES = 8  # One for each GPU of the usual server.
 
 
 class Row(NamedTuple):
@@ -43,7 +46,7 @@ def headline(plan: Plan) -> str:
 
 def detail_rows(plan: Plan) -> list[Row]:
     rows = [Row(_SIGNS[change.kind], (), _component_text(change)) for change in plan.files.components]
-    return rows + (change_rows(plan) or file_rows(plan))
+    return rows + (change_rows(plan) or file_rows(plan)) + _evidence_rows(plan)
 
 
 def change_rows(plan: Plan) -> list[Row]:
@@ -117,6 +120,35 @@ def _node_rows(plan: Plan, new: set[str], gone: set[str]) -> Iterator[Row]:
             yield Row(_SIGNS[kind], nodes, f"{text}; {counted(len(domains), 'domain')}")
         else:
             yield from (Row(_SIGNS[kind], change.nodes, _change_text(change, new, gone)) for change in changes)
+
+
+def _evidence_rows(plan: Plan) -> list[Row]:
+    """A row for each of a few nodes, or else for each move. They come last, so they are cut first."""
+    moves = [nodes for change in plan.changes if (nodes := tuple(filter(plan.evidence.get, change.nodes)))]
+    if len(plan.evidence) <= _MAX_EVIDENCE_ROWS:
+        moves = [(node,) for nodes in moves for node in nodes]
+    rows = [Row("", nodes, f"now on {_cables_text(plan, nodes)}") for nodes in moves[:_MAX_EVIDENCE_ROWS]]
+    if rest := tuple(node for nodes in moves[_MAX_EVIDENCE_ROWS:] for node in nodes):
+        rows.append(Row("", rest, f"now on {hostlist.brief(_ports(plan, rest))}"))
+    return rows
+
+
+def _ports(plan: Plan, nodes: tuple[str, ...]) -> dict[str, list[str]]:
+    """By switch."""
+    ports: dict[str, list[str]] = {}
+    for node in nodes:
+        for cable in plan.evidence[node]:
+            ports.setdefault(cable.switch, []).extend(filter(None, [cable.port]))
+    return ports
+
+
+def _cables_text(plan: Plan, nodes: tuple[str, ...]) -> str:
+    ends = [
+        f"{switch} port{'s' if ports[1:] else ''} {hostlist.brief(ports, 40)}" if ports else switch
+        for switch, ports in _ports(plan, nodes).items()
+    ]
+    rest = len(ends) - _MAX_CABLES
+    return ", ".join(ends[:_MAX_CABLES]) + (f", and {rest:,} more" if rest > 0 else "")
 
 
 def _closest_keys(place: Place) -> list[str]:

@@ -17,6 +17,7 @@ from gitopsgen.model.topology import Topology
 from gitopsgen.model.tree import Files, Tree
 from gitopsgen.outputs import render
 from gitopsgen.plan.changes import compare
+from gitopsgen.plan.evidence import with_evidence
 from gitopsgen.plan.guards import check_enough_seen, why_large
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import fleet_recipes, fleet_templates
@@ -54,5 +55,5 @@ def plan_cluster(
     warnings = validate(cluster, rendered.files)
     files = cluster.paths.generated(dump_lock(settled.topology.lock), rendered.files)
     settled = replace(settled, findings=(*rendered.findings, *settled.findings, *warnings))
-    plan = compare(cluster.name, approved, settled, old_files, files)
+    plan = with_evidence(compare(cluster.name, approved, settled, old_files, files), observed)
     return Proposal(replace(plan, large=why_large(cluster.spec.guards, plan)), files)

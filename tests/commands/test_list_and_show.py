@@ -49,3 +49,21 @@ def test_show_gives_programs_the_same_places(fleet):
     assert (tree["formatVersion"], tree["excluded"]) == (1, ["gpu-02"])
     assert (node["state"], node["discovered"]["path"]) == ("pinned", ["leaf-1", "spine"])
     assert 'has no node "gpu-99"' in fleet.run("show", "demo", "gpu-99", status=1).stderr
+
+
+def test_a_short_name_finds_a_full_one_unless_two_share_it(fleet):
+    nodes = ["gpu-[01-16].a.example.com", "spare.a.example.com", "spare.b.example.com"]
+    reconciled(fleet, inventory={"nodes": nodes})
+    assert fleet.run("show", "demo", "GPU-01").stdout.startswith("gpu-01.a.example.com: placed")
+    error = fleet.run("show", "demo", "spare", status=1).stderr
+    assert "could be spare.a.example.com,spare.b.example.com. Give the full name." in error
+
+
+def test_an_unplaced_node_that_is_elastic_says_so(fleet):
+    reconciled(fleet, inventory={"nodes": ["gpu-[01-18]"], "elastic": {"nodes": "gpu-18"}})
+    why = [
+        json.loads(fleet.run("show", "demo", node, "--format", "json").stdout)["whyUnplaced"]
+        for node in ("gpu-16", "gpu-17", "gpu-18")
+    ]
+    listed = "The inventory lists it, but it has no place from model."
+    assert why == [None, listed, f"{listed} It is elastic, so it has a place only while a source shows it."]

@@ -185,3 +185,34 @@ def test_mermaid_draws_one_nodes_path(site):
     assert (
         site.run("show", "demo", "n13", "--format", "mermaid").stdout == 'flowchart LR\n  host(["n13<br>unplaced"])\n'
     )
+
+
+def test_a_branch_is_compared_with_where_it_left_main_and_has_its_own_reasons(fleet):
+    def pinned(nodes, reason):
+        overrides = [{"nodes": "n1", "group": "a", "reason": reason}]
+        declare(fleet, {"slurm": {}}, model(rack("a", nodes)), overrides=overrides, inventory={"nodes": [nodes]})
+        commit(fleet)
+
+    pinned("n[1-4]", "at first")
+    fleet.git("switch", "-qc", "proposal")
+    pinned("n[1-5]", "on the branch")
+    fleet.git("switch", "-q", "main")
+    pinned("n[1-4,9]", "on main")
+    page = Page(fleet, "--since", "main", "--revision", "proposal")
+    assert page.marks == {"n1": "pinned", "n5": "added"}
+    assert page.nodes["n1"][2]["override"] == "on the branch"
+    assert f"since {fleet.git('rev-parse', 'main~1')[:10]}, the merge base with main" in page.text
+    fleet.git("switch", "-q", "proposal")
+    assert Page(fleet, "--since", "main").marks == page.marks
+
+
+def test_a_renamed_cluster_is_compared_with_its_former_self(fleet):
+    write_hall(fleet, 12)
+    (fleet.root / "clusters/demo").rename(fleet.root / "clusters/old")
+    fleet.git("add", "--all")
+    fleet.git("commit", "-m", "Under the old name")
+    fleet.git("rm", "-rq", "clusters/old")
+    write_hall(fleet, 13)
+    page = Page(fleet, "--since", "HEAD")
+    assert page.marks == {"gpu-00013": "added"}
+    assert "cluster renamed from old, 1 node added" in page.text

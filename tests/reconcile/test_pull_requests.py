@@ -9,6 +9,7 @@ import pytest
 from gitopsgen.network import retry
 from tests.support.github import BASIC, TOKEN, GitHub, Loopback
 from tests.support.remotes import BRANCH, Clone, before_pushes, seed, tip
+from tests.support.sick_fabric import moving, scan, sound
 from tests.support.small_cluster import CONF, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, declare
 
 FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
@@ -63,6 +64,21 @@ def test_an_unchanged_rerun_pushes_nothing_when_other_files_or_findings_change(f
     assert github.writes() == ["POST"]
     propose(fleet, THREE_RACKS | {"leaf-1": "gpu-[02-08]"})
     assert "gpu-01" in github.pulls[0]["body"]
+    assert tip(fleet, BRANCH) == first
+
+
+def test_a_cable_that_flaps_changes_the_evidence_of_a_move_and_pushes_nothing(fleet, github):
+    fleet.git("rm", "-rq", "clusters")
+    fleet.git("commit", "--quiet", "--message", "Make room for a cluster with cables")
+    sound(fleet)
+    fleet.git("push", "origin", "main")
+    scan(fleet, edit=moving("gpu-001"))
+    fleet.run("reconcile", "--pull-request")
+    first = tip(fleet, BRANCH)
+    assert "now on su-02-leaf-0 port 17" in github.pulls[0]["body"]
+    scan(fleet, edit=lambda fabric: (moving("gpu-001")(fabric), fabric.remove("gpu-001 mlx5_0")))
+    fleet.run("reconcile", "--pull-request")
+    assert "now on su-02-leaf-1 port 17" in github.pulls[0]["body"]
     assert tip(fleet, BRANCH) == first
 
 

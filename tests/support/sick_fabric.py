@@ -21,6 +21,17 @@ def cut_uplink(fabric, leaf="su-01-leaf-0"):
     fabric.unplug(fabric.devices[leaf], max(fabric.devices[leaf].ports))
 
 
+def moving(*hosts):
+    """An edit that takes every cable of these hosts to the second unit."""
+
+    def edit(fabric):
+        for host in hosts:
+            for rail in range(4):
+                fabric.recable(f"{host} mlx5_{rail}", f"su-02-leaf-{rail}")
+
+    return edit
+
+
 def name_with_markup(fabric):
     """A leaf that lacks an uplink. All leaves have markup in their names, so that they stay peers."""
     cut_uplink(fabric)
