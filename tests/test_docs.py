@@ -17,7 +17,7 @@ PROJECT = Path(__file__).parents[1]
 PAGES = ["README.md", *sorted(str(page.relative_to(PROJECT)) for page in PROJECT.glob("docs/**/*.md"))]
 OUTPUTS = {field.alias for field in Outputs.model_fields.values()} - {"argocd"}
 SPEC = {"discovery": [{"source": "model", "file": "model.yaml"}], "outputs": {"slurm": {}}}
-SPEC_KEYS = {"inventory", "discovery", "overrides", "guards", "outputs", "stack", "runner"}
+SPEC_KEYS = {"inventory", "discovery", "domains", "overrides", "freeze", "guards", "outputs", "stack", "runner"}
 
 
 def tokens(page):

@@ -10,6 +10,7 @@ from gitopsgen.errors import DiscoveryError, InputError
 from gitopsgen.formats import hostlist
 from gitopsgen.health.views import detail_lines, headline
 from gitopsgen.model.health import HealthReport
+from gitopsgen.model.observation import FROZEN
 from gitopsgen.plan.changes import compare
 from gitopsgen.plan.guards import why_incomplete
 from gitopsgen.plan.map_view import lay_out, node_troubles
@@ -37,8 +38,9 @@ def check_fleet(checkout: Checkout, run: Run) -> list[Outcome]:
 
 def _check(scan: Scan) -> Outcome:
     settled = settle(scan.cluster, scan.approved, scan.observed, Forget())
-    outcome = Outcome(scan.cluster.name, compare(scan.cluster.name, scan.approved, settled, {}, {}))
-    report = scan.health
+    frozen = (f"frozen: {finding.message}" for finding in settled.findings if finding.kind == FROZEN)
+    report = replace(scan.health, notes=(*scan.health.notes, *frozen))
+    outcome = Outcome(scan.cluster.name, compare(scan.cluster.name, scan.approved, settled, {}, {}), health=report)
     if cause := why_incomplete(scan.cluster.spec.guards, scan.approved, settled):
         report = replace(report, cannot_judge="; ".join(filter(None, (cause, report.cannot_judge))))
         return replace(outcome, health=report, error=DiscoveryError(f"{cause}. Check the source, and run again."))

@@ -10,7 +10,7 @@ from gitopsgen.discovery.answers import Answer
 from gitopsgen.discovery.context import Context, Inventory
 from gitopsgen.discovery.facts import with_facts
 from gitopsgen.discovery.inventories import read_inventory
-from gitopsgen.discovery.join import NodeIndex, join
+from gitopsgen.discovery.join import JoinedAnswer, NodeIndex, join
 from gitopsgen.discovery.merge import merge
 from gitopsgen.discovery.scan_dates import saved_dates
 from gitopsgen.errors import DiscoveryError
@@ -50,8 +50,13 @@ def source_module(source: str) -> ModuleType:
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:
     inventory, elastic = context.inventory, context.cluster.spec.inventory.elastic
     node_index = NodeIndex(inventory, approved.lock.nodes)
-    answers, blocks = [], None
-    for index, options in enumerate(sources):
+    answers: dict[int, JoinedAnswer] = {}
+    blocks = None
+    # A source that reads names is asked last, since the others may bring them. Its answer keeps its rank.
+    for index, options in sorted(enumerate(sources), key=lambda item: item[1].reads_node_names):
+        if options.reads_node_names and inventory.nodes is None:
+            hosts = {node: None for joined in answers.values() for node in joined.places}
+            context = replace(context, inventory=replace(inventory, nodes=tuple(hosts)))
         where = f"{context.cluster.where('discovery', index)}: source {options.source}"
         answer = _ask(options, context, where)
         _log.info("source %s answered with %s", options.source, counted(len(answer.hosts), "host"))
@@ -61,10 +66,10 @@ def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Top
         joined = join(answer, options, node_index, approved)
         if answer.hosts and not joined.places:
             joined.findings.append(Finding("unmatched", f"{where} {_mismatch(answer, inventory)}"))
-        answers.append(joined)
+        answers[index] = joined
         blocks = blocks or answer.blocks
 
-    observed = replace(merge(answers, inventory, approved), blocks=blocks)
+    observed = replace(merge([answers[index] for index in sorted(answers)], inventory, approved), blocks=blocks)
     named = NodeSelection.of(elastic.nodes).pick(observed.listed).nodes
     everyone_is_elastic = elastic.everything or (elastic.declared and {*observed.listed} <= {*named, *observed.elastic})
     if not observed.paths and not observed.domains and not everyone_is_elastic:

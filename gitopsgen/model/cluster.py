@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.formats.trees import MAX_TIERS
 from gitopsgen.formats.yaml.handwritten import Document
 from gitopsgen.model.fact_queries import FactQuery
+from gitopsgen.model.spec.domains import DomainOptions
 from gitopsgen.model.spec.health import HealthOptions
 from gitopsgen.model.spec.inventories import AnyInventory, DiscoveredInventory
 from gitopsgen.model.spec.options import GroupName, Nodes, Options, Prose, Share, Text, text_where
@@ -65,6 +66,25 @@ class Override(Options):
         return self
 
 
+class Freeze(Options):
+    """Keeps nodes as the lock has them, whatever discovery says, so that reverting a topology commit lasts."""
+
+    nodes: Nodes = Field((), description="Hostlists or shell patterns. Default: the whole cluster.")
+    reason: Prose = Field(description="Why. Every report repeats it.")
+
+    @model_validator(mode="after")
+    def _nodes_are_not_empty(self) -> Self:
+        if "nodes" in self.model_fields_set and not self.nodes:
+            raise ValueError('"nodes" is empty. Name some, or remove the key to freeze the whole cluster')
+        return self
+
+
+def _freezes(value: Any) -> Any:
+    if isinstance(value, str | bool):
+        raise ValueError('a freeze needs a reason, as in `freeze: [{reason: "recabling until Friday"}]`')
+    return [value] if isinstance(value, dict) else value
+
+
 class Guards(Options):
     """Shares are of the nodes that the lock places, elastic ones aside."""
 
@@ -86,7 +106,11 @@ class Spec(Options):
     discovery: tuple[AnySource, ...] = Field(
         min_length=1, description="For each node, and for fabric and domain apart, the first source to answer wins."
     )
+    domains: DomainOptions = Field(default_factory=DomainOptions, description="Their origin, and their largest size.")
     overrides: tuple[Override, ...] = Field((), description="People beat discovery.")
+    freeze: Annotated[tuple[Freeze, ...], BeforeValidator(_freezes, json_schema_input_type=list[Freeze] | Freeze)] = (
+        Field((), description="What stays at the approved topology.")
+    )
     guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
     health: HealthOptions = Field(default_factory=HealthOptions, description="How faults in the cables are judged.")
     outputs: Outputs = Field(description="What to render.")
@@ -116,6 +140,15 @@ class Spec(Options):
         kinds = {query.kind for query in self.fact_queries} & {"nodeSelector", "podSelector"}
         if kinds and not self.knows_nodes:
             raise ValueError(f'a "{min(kinds)}" in outputs needs `inventory: {{source: kubernetes}}` to answer it')
+        return self
+
+    @model_validator(mode="after")
+    def _something_names_nodes(self) -> Self:
+        if isinstance(self.inventory, DiscoveredInventory) and all(item.reads_node_names for item in self.discovery):
+            raise ValueError(
+                f"the source {self.discovery[0].source} places nodes, but nothing says which there are. Add an "
+                'inventory, such as `inventory: {nodes: "r[01-04]n[01-18]"}`, or another source'
+            )
         return self
 
     @property

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from gitopsgen.model.cabling import SeenFabric
 from gitopsgen.model.lock import Facts
 
+FROZEN = "frozen"
+"""The kind of finding that says what a freeze keeps back."""
+
 
 @dataclass(frozen=True)
 class Finding:

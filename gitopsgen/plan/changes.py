@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from gitopsgen.logs import stage
-from gitopsgen.model.observation import Finding
+from gitopsgen.model.observation import FROZEN, Finding
 from gitopsgen.model.topology import NOWHERE, Group, Place, SettledTopology, Topology
 from gitopsgen.model.tree import Files
 from gitopsgen.plan.components import ComponentChange, application_field, compare_components
@@ -94,6 +94,11 @@ class Plan:
     @property
     def depth_changes(self) -> bool:
         return bool(self.before.depth and self.after.depth and self.before.depth != self.after.depth)
+
+    @property
+    def frozen(self) -> tuple[str, ...]:
+        """The nodes whose change a freeze keeps back."""
+        return tuple(dict.fromkeys(node for item in self.findings if item.kind == FROZEN for node in item.nodes))
 
     def nodes(self, kind: ChangeKind) -> tuple[str, ...]:
         return tuple(node for change in self.changes if change.kind == kind for node in change.nodes)

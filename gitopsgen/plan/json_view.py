@@ -22,6 +22,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "nodes": {
             **{kind: plan.nodes(kind) for kind in CHANGE_KINDS},
             "held": plan.held,
+            "frozen": plan.frozen,
             "unplaced": plan.after.unplaced,
         },
         "changes": [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
+from gitopsgen.model.observation import FROZEN
 from gitopsgen.model.topology import Group, Place, Topology
 from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
 from gitopsgen.plan.components import COMPONENT_KINDS, ComponentChange, Release, component_of
@@ -84,14 +85,15 @@ def file_rows(plan: Plan) -> list[Row]:
 
 
 def notice_rows(plan: Plan) -> list[Row]:
-    rows = []
+    # A freeze comes first, so that no limit on the rows hides it.
+    rows = [Row(FROZEN, finding.nodes, finding.message) for finding in plan.findings if finding.kind == FROZEN]
     if plan.held:
         rows.append(
             Row("held", plan.held, f"not seen; {'keeps its' if len(plan.held) == 1 else 'each keeps its'} place")
         )
     if plan.after.unplaced:
         rows.append(Row("unplaced", plan.after.unplaced, "no source gives a place"))
-    return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings]
+    return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings if finding.kind != FROZEN]
 
 
 def size_text(topology: Topology) -> str:

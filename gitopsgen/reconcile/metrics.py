@@ -28,6 +28,7 @@ GAUGES = {
     "last_run_duration_seconds": "How long the last run took.",
     "placed_nodes": "Nodes with a place, as of the last success.",
     "held_nodes": "Nodes that were not seen and keep their place, as of the last success.",
+    "frozen_nodes": "Nodes whose change a freeze keeps back, as of the last success.",
     "unplaced_nodes": "Nodes with no place, as of the last success.",
     "change_awaiting_review": "1 if a pull request is open, or a guard has stopped a change.",
     "health_judged": "1 if every check of health ran on the last scan.",
@@ -93,6 +94,7 @@ def _values(outcome: Outcome, now: float) -> dict[str, float]:
         values[_LAST_SUCCESS] = now
         values["placed_nodes"] = len(plan.after.places)
         values["held_nodes"] = len(plan.held)
+        values["frozen_nodes"] = len(plan.frozen)
         values["unplaced_nodes"] = len(plan.after.unplaced)
     if plan:
         values["change_awaiting_review"] = bool(outcome.pull_request or isinstance(outcome.error, GuardError))

@@ -75,7 +75,8 @@ def _propose(scan: Scan, base: BaseBranch, forge: Forge, run: Run) -> Outcome:
         return _stop_updating(outcome, branch, pull, forge)
     if not proposal.plan.has_changes:
         # The branch stays. Gitea acts on a deletion late, and would close a pull request that was opened meanwhile.
-        return _withdraw(outcome, pull, forge, "the difference is gone") if pull else outcome
+        reason = "the declaration freezes this change" if proposal.plan.frozen else "the difference is gone"
+        return _withdraw(outcome, pull, forge, reason) if pull else outcome
 
     change = _proposed_id(scan, base, proposal)
     closed = None if pull else forge.last_closed_pull_request(branch.name, base.upstream.base)

@@ -5,14 +5,15 @@ from dataclasses import replace
 from gitopsgen.formats.names import is_dns_subdomain, node_object_name
 from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
-from gitopsgen.model.lock import ABSENT, Lock, LockedNode
+from gitopsgen.model.lock import ABSENT, Lock
 from gitopsgen.model.observation import Observation
 from gitopsgen.model.topology import SettledTopology, Topology
-from gitopsgen.settle.domains import settle_domains
-from gitopsgen.settle.facts import settle_facts, with_uids
-from gitopsgen.settle.groups import settle_groups
-from gitopsgen.settle.holds import Forget, settle_membership
-from gitopsgen.settle.overrides import apply_overrides, pinned_groups
+from gitopsgen.settle.domain_sizes import oversized_domains
+from gitopsgen.settle.facts import with_uids
+from gitopsgen.settle.freeze import apply_freezes
+from gitopsgen.settle.holds import Forget
+from gitopsgen.settle.overrides import apply_overrides
+from gitopsgen.settle.places import settle_places
 from gitopsgen.settle.shards import assign_shards
 from gitopsgen.settle.slurm_layouts import settle_layouts
 
@@ -24,35 +25,19 @@ def settle(cluster: Cluster, approved: Topology, observed: Observation | None, f
     """With no observation, nothing is newly seen and only the declaration can change the topology."""
     before = approved.lock
     forget = forget.among(before)
-    membership = settle_membership(cluster, before, observed, forget)
     seen = observed or Observation()
-    named = Lock() if forget.names else before
-    # A deeper elastic pool that scales to zero must not take a tier, and its label, from the nodes that last.
-    keep_depth = cluster.spec.inventory.elastic.declared and not membership.elastic.issuperset(membership.nodes)
-    groups, leaves = settle_groups(named, membership, seen, pinned_groups(cluster), keep_depth=keep_depth)
-    domains = settle_domains(named, membership, seen.domains)
-
-    nodes = {}
-    for node in membership.nodes:
-        labels = dict(seen.labels.get(node, {}))
-        # Labels come from a source too, so they are held when the source that may have given them misses the node.
-        if node in before.nodes and (
-            observed is None or node in membership.held or (node in membership.keep_domain and not labels)
-        ):
-            labels = before.nodes[node].labels
-        domain, sub_domain = domains.get(node, (None, None))
-        shard = before.nodes[node].shard if node in before.nodes else None
-        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, shard, node in membership.elastic, labels)
-
-    placed, disagreements = apply_overrides(cluster, Lock(groups, nodes), before)
-    lock = replace(placed.lock, facts=settle_facts(cluster, before, observed, membership, forget))
-    lock = _with_released(cluster, replace(placed, lock=lock), approved, observed, forget)
+    found = settle_places(cluster, before, observed, forget)
+    discovered, frozen = apply_freezes(cluster, before, observed, forget, found)
+    placed, disagreements = apply_overrides(cluster, discovered, before)
+    lock = _with_released(cluster, placed, approved, observed, forget)
     lock = with_uids(cluster, replace(placed, lock=lock), before, observed)
     lock = assign_shards(replace(placed, lock=lock), approved)
     layouts, slurm_findings = settle_layouts(cluster, replace(placed, lock=lock), approved, seen.blocks, forget)
     topology = replace(placed, lock=replace(lock, slurm=layouts))
-    held = tuple(node for node in topology.places if node in membership.held)
-    return SettledTopology(topology, held, (*seen.findings, *membership.findings, *disagreements, *slurm_findings))
+    held = tuple(node for node in topology.places if node in found.membership.held)
+    oversized = oversized_domains(cluster, topology, found.membership.held)
+    findings = (*frozen, *oversized, *seen.findings, *found.membership.findings, *disagreements, *slurm_findings)
+    return SettledTopology(topology, held, findings)
 
 
 def _with_released(

@@ -58,7 +58,8 @@ def settle_blocks(
     if not racks and not (may_be_empty and (old or declared)):
         raise InputError(
             f"{where}: topology/block needs accelerator domains, and no node of this topology has one. "
-            "Add a source that knows them, or use topology/tree."
+            "Add a source that knows them, such as hostnames. Or make each tier-0 group a domain with "
+            "`domains: {from: tier-0}`, or use topology/tree."
         )
 
     sizes = declared or (old.block_sizes if old else ()) or _inferred_sizes(racks)

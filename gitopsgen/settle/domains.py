@@ -1,6 +1,7 @@
 """Names accelerator domains and sub-domains. A rack whose clique id changes at a restart keeps its name."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import SeenDomain
@@ -31,6 +32,13 @@ def settle_domains(
         lambda key, name: name not in held_in or held_in[name] == domain_names[key[1]],
     )
     return held | {node: (domain, sub_domains.get(node)) for node, domain in domains.items()}
+
+
+def without_group_domains(lock: Lock, seen: Mapping[str, SeenDomain]) -> Lock:
+    """For `domains.from: tier-0`. A domain that only repeats its group follows from it again, and is never held."""
+    repeats = (name for name, node in lock.nodes.items() if node.domain == node.group and not node.sub_domain)
+    bare = {name: replace(lock.nodes[name], domain=None) for name in repeats if name not in seen}
+    return replace(lock, nodes=lock.nodes | bare)
 
 
 def _names(

@@ -42,7 +42,9 @@ class Membership:
     findings: tuple[Finding, ...] = ()
 
 
-def settle_membership(cluster: Cluster, lock: Lock, observed: Observation | None, forget: Forget) -> Membership:
+def settle_membership(
+    cluster: Cluster, lock: Lock, observed: Observation | None, forget: Forget, frozen: frozenset[str]
+) -> Membership:
     inventory = cluster.spec.inventory
     declared = inventory.nodes if isinstance(inventory, ListInventory) else None
     listed = observed.listed if observed else tuple(lock.nodes) if declared is None else declared
@@ -52,12 +54,10 @@ def settle_membership(cluster: Cluster, lock: Lock, observed: Observation | None
     candidates = {*listed, *unlisted} if declared is None else set(declared)
     elastic = _elastic(cluster, lock, observed, candidates)
 
-    if observed is None:
-        holdable = [(node, lock.nodes[node]) for node in candidates if node in lock.nodes]
-    elif forget.missing:
-        holdable = []
-    else:
-        holdable = [(node, lock.nodes[node]) for node in (candidates & lock.nodes.keys()) - elastic - forget.nodes]
+    staying = candidates & lock.nodes.keys()
+    if observed is not None:
+        staying = (staying & frozen) | (set() if forget.missing else staying - elastic - forget.nodes)
+    holdable = [(node, lock.nodes[node]) for node in staying]
     seen = observed or Observation()
     keep_group = frozenset(node for node, locked in holdable if locked.group and node not in seen.paths)
     keep_domain = frozenset(node for node, locked in holdable if locked.domain and node not in seen.domains)

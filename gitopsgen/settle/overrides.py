@@ -29,10 +29,14 @@ def apply_overrides(cluster: Cluster, lock: Lock, approved: Lock) -> tuple[Topol
         if override.rename:
             resolver.rename(override, where, approved)
     resolver.index_groups()
+    if resolver.groups_are_domains:
+        resolver.rename_group_domains()
     # Paths go first, since they make groups that other pins may name.
     for where, override in sorted(numbered, key=lambda item: not item[1].path):
         if override.nodes:
             resolver.pin(override, where)
+    if resolver.groups_are_domains:
+        resolver.pin_group_domains()
     topology = Topology.from_lock(resolver.lock)
     if problems := resolver.problems or _name_clashes(cluster, topology) or _split_sub_domains(cluster, topology):
         raise InputError(*problems)
@@ -74,6 +78,7 @@ class _Resolver:
         self.renames: dict[str, str] = {}
         self.lock = replace(lock, pins=self.pins, renames=self.renames)
         self.closed = isinstance(cluster.spec.inventory, ListInventory)
+        self.groups_are_domains = cluster.spec.domains.taken_from == "tier-0"
         self.problems: list[str] = []
         self.findings: list[Finding] = []
         self.paths: dict[str, tuple[str, ...]] = {}
@@ -101,6 +106,21 @@ class _Resolver:
         paths = self.lock.renamed_paths()
         # A renamed group answers to both of its names.
         self.paths = paths | {path[0]: path for path in paths.values()}
+
+    def rename_group_domains(self) -> None:
+        """A domain that is a group takes the group's new name, unless it was given its own."""
+        for name, group in self.lock.groups.items():
+            if group.tier == 0 and (new := self.renames.get(f"group/{name}")):
+                self.renames.setdefault(f"domain/{name}", new)
+
+    def pin_group_domains(self) -> None:
+        """A node that is pinned to a group joins that group's domain, unless a source or a pin gives it another."""
+        old_names = {self.lock.renamed("group", name): name for name in self.lock.groups}
+        for node, pin in self.pins.items():
+            found = self.lock.nodes[node]
+            if pin.path and not pin.domain and found.domain in (None, found.group):
+                domain = self.lock.renamed("domain", old_names.get(pin.path[0], pin.path[0]))
+                self.pins[node] = replace(pin, domain=domain)
 
     def pin(self, override: Override, where: str) -> None:
         try:

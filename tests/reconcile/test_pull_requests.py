@@ -382,3 +382,16 @@ def test_git_follows_no_redirect_with_the_token(fleet, github):
         fleet.git("remote", "set-url", "origin", f"{moved.url}/acme/fleet.git")
         assert "302" in fleet.run("reconcile", "--push", status=1).stderr
     assert github.requests == []
+
+
+def test_a_freeze_closes_the_pull_request_and_lifting_it_opens_another(fleet, github, person):
+    propose(fleet, THREE_RACKS)
+    declare(person, freeze=[{"reason": "not before Monday"}])
+    person.publish()
+    said = propose(fleet, THREE_RACKS).output
+    assert "because the declaration freezes this change" in said
+    assert "not before Monday" in said
+    declare(person)
+    person.publish()
+    propose(fleet, THREE_RACKS)
+    assert [pull["state"] for pull in github.pulls] == ["closed", "open"]

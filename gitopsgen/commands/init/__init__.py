@@ -23,6 +23,7 @@ from gitopsgen.publish.work_tree import WorkTree
 
 BOOTSTRAP = "bootstrap.yaml"
 PLACEHOLDER_URL = "https://git.example.com/fleet.git"
+_EXAMPLE_NODES = "r[01-02]n[01-04]"
 
 
 class Scaffold:
@@ -87,6 +88,10 @@ def init_cluster(
         raise InputError(f'unknown source "{source}"{suggestion(source, SOURCES)}')
     if nodes and node_list:
         raise InputError("--nodes and --node-list each give the inventory. Choose one.")
+    if SOURCES[source].reads_node_names:
+        if files:
+            raise InputError(f"the source {source} reads no file. Give the nodes with --nodes or --node-list.")
+        nodes = nodes or (None if node_list else _EXAMPLE_NODES)
     scaffold = Scaffold(root, name, repo_url, gitopsgen_url)
     inputs: dict[str, str] = {}
     replies = list(dict.fromkeys(_add_input(file, inputs, scaffold) for file in files))
@@ -119,6 +124,8 @@ def init_cluster(
         cluster = parse_cluster(declaration(stack), name)
         stack = stack._replace(obstacles=obstacles(cluster, fleet_recipes(scaffold.work), listed))
     written, steps = scaffold.write(declaration(stack), inputs)
+    if nodes is _EXAMPLE_NODES:
+        steps.insert(0, f"The nodes {nodes} are an example. Write the cluster's own in {scaffold.paths.declaration}.")
     steps.insert(0, _slurm_step(version, plugin, scaffold.paths))
     return written, [_stack_step(stack, scaffold.paths), *steps] if stack else steps
 

@@ -42,12 +42,24 @@ def test_a_declaration_without_a_file_works_as_written(fleet, tmp_path, monkeypa
     works_as_written(fleet)
 
 
-@pytest.mark.parametrize("source", sorted(SOURCES.keys() - REPLIES.keys()))
+@pytest.mark.parametrize("source", sorted(SOURCES.keys() - REPLIES.keys() - {"hostnames"}))
 @pytest.mark.parametrize("saved", [False, True])
 def test_every_other_source_gets_a_declaration_that_loads(fleet, tmp_path, source, saved):
     (tmp_path / "reply.json").write_text("{}")
     fleet.run("init", "demo", "--source", source, *(["--file", tmp_path / "reply.json"] if saved else []))
     assert "not been discovered yet" in fleet.run("validate").stdout
+
+
+@pytest.mark.parametrize("nodes", [None, "gpu-[11-12]-[01-04].example.com", "dgx-r[1-2]c[1-4]"])
+def test_a_declaration_that_reads_host_names_works_as_written(fleet, nodes):
+    said = fleet.run("init", "demo", "--source", "hostnames", *(["--nodes", nodes] if nodes else [])).stderr
+    assert ("are an example" in said) == (nodes is None)
+    works_as_written(fleet)
+    assert fleet.topology().tier_sizes == (2,)
+
+
+def test_host_names_come_from_no_file(fleet):
+    assert "--nodes" in fleet.run("init", "demo", "--source", "hostnames", "--file", "names.txt", status=1).stderr
 
 
 BLOCKS = "BlockName=rackb Nodes=kite[1-4]\nBlockName=racka Nodes=kite[5-8]\nBlockSizes=2,8\n"

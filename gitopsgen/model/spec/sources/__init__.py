@@ -14,6 +14,7 @@ _TABLE = (
     "slurm:SlurmSource",
     "node_labels:NodeLabelsSource",
     "nvidia_smi:NvidiaSmiSource",
+    "hostnames:HostnamesSource",
     "aws:AwsSource",
     "gcp:GcpSource",
     "oci:OciSource",

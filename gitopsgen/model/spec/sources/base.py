@@ -25,6 +25,8 @@ class SourceOptions(FileInput):
     """The extra of pyproject.toml that the source needs unless it reads a saved reply."""
     example_file: ClassVar[str] = ""
     """What `init` writes beside the declaration if it is given no file, from this name's template in init/."""
+    reads_node_names: ClassVar[bool] = False
+    """It names no host of its own, and places those of the inventory or else of the other sources."""
 
     source: str
     rewrite: Rewrite | None = Field(None, description="For host names that differ by more than case or domain.")

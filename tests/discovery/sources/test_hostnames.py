@@ -1,0 +1,69 @@
+import pytest
+
+from tests.settle.site import findings, model, places
+
+RACKS = {"source": "hostnames", "match": r"^(?P<domain>r\d+)n"}
+FABRIC = {"source": "model", "file": "model.yaml"}
+
+
+def alone(fleet, match, nodes, status=0, **spec):
+    fleet.declare(inventory={"nodes": nodes}, discovery=[RACKS | {"match": match}], **spec)
+    return fleet.report("reconcile", status=status)
+
+
+def test_names_give_tiers_domains_and_sub_domains(fleet):
+    alone(fleet, r"^(?P<tier0>(?P<subDomain>(?P<domain>(?P<tier1>[ab]))-r\d))", "a-r[1-2]n[1-2],b-r1n1")
+    assert places(fleet) == {"a-r1n[1-2]": "a-r1/a@a/a-r1", "a-r2n[1-2]": "a-r2/a@a/a-r2", "b-r1n1": "b-r1/b@b/b-r1"}
+
+
+def test_a_group_may_be_written_as_in_go_and_case_makes_no_second_rack(fleet):
+    alone(fleet, r"(?i)^(?<tier0>r\d)n", "R1n1,r1n2")
+    assert fleet.topology().tier_sizes == (1,)
+
+
+def test_names_that_do_not_match_are_reported_unless_they_are_excluded(fleet):
+    overrides = [{"nodes": "login-*", "exclude": True, "reason": "runs no jobs"}]
+    report = alone(fleet, r"^(?P<tier0>r\d+)n", "r1n[1-2],spare-1,login-1", overrides=overrides)
+    assert [nodes for nodes, _ in findings(report, "unmatched")] == [["spare-1"]]
+    assert report["nodes"]["unplaced"] == ["spare-1"]
+
+
+def test_a_pattern_that_fits_no_name_changes_nothing(fleet):
+    assert "finds no place in names such as gpu-1" in alone(fleet, RACKS["match"], "gpu-[1-4]", status=1)["errors"][0]
+    assert fleet.commits() == 0
+
+
+@pytest.mark.parametrize("discovery", [[FABRIC, RACKS], [RACKS, FABRIC]])
+def test_with_no_inventory_it_gives_domains_to_the_hosts_of_another_source(fleet, discovery):
+    fleet.put("model.yaml", model({"r[1-2]n[1-2]": "leaf/core"}))
+    fleet.declare(discovery=discovery, outputs={"slurm": {"plugin": "topology/block"}})
+    fleet.run("reconcile")
+    assert "BlockName=r2 Nodes=r2n[1-2]" in fleet.rendered("slurm/topology.conf")
+    fleet.put("model.yaml", model({"r1n[1-2],r2n1": "leaf/core"}))
+    report = fleet.report("reconcile")
+    assert (report["changed"], report["nodes"]["held"]) == (False, ["r2n2"])
+
+
+@pytest.mark.parametrize(("discovery", "domain"), [([FABRIC, RACKS], "nvl"), ([RACKS, FABRIC], "r1")])
+def test_the_first_source_wins_although_names_are_read_last(fleet, discovery, domain):
+    fleet.put("model.yaml", model({"r1n[1-2]": "leaf@nvl"}))
+    fleet.declare(discovery=discovery)
+    fleet.run("reconcile")
+    assert places(fleet) == {"r1n[1-2]": f"leaf@{domain}"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"match": r"^r\d+"}, "has no named group"),
+        ({"match": r"(?P<domain>r)(?P<subdomain>\d)"}, 'did you mean "subDomain"'),
+        ({"match": r"(?P<tier1>r\d)"}, "has no group tier0"),
+        ({"match": r"(?P<subDomain>r\d)"}, "needs a domain"),
+        ({"match": r"(?P<domain>r"}, "not a regular expression"),
+        ({"file": "names.txt"}, 'remove "file"'),
+        ({}, "nothing says which there are"),
+    ],
+)
+def test_a_declaration_that_cannot_work_is_refused(fleet, options, cause):
+    fleet.declare(discovery=[RACKS | options])
+    assert cause in fleet.run("validate", status=1).stderr
