@@ -9,7 +9,7 @@ from gitopsgen.commands.renames import former_names
 from gitopsgen.commands.revisions import find_commit, merge_base
 from gitopsgen.declaration import cluster_names, load_cluster
 from gitopsgen.errors import InputError, suggestion
-from gitopsgen.model.cluster import ClusterPaths, Guards
+from gitopsgen.model.cluster import ClusterPaths, Guards, Spec
 from gitopsgen.model.topology import SettledTopology, Topology
 from gitopsgen.plan.changes import Plan, compare, compare_files
 from gitopsgen.plan.guards import why_large
@@ -95,12 +95,15 @@ def _compared(old: _ClusterAt, new: _ClusterAt) -> tuple[Plan, tuple[str, ...]]:
     old_files = {moved[path] if moved[path] in new.files else path: text for path, text in old.files.items()}
     plan = compare(new.name, before, SettledTopology(after), old_files, new.files)
     files = replace(plan.files, applications_gone=compare_files(old.files, new.files).applications_gone)
-    large = why_large(_guards(new, old), plan) if plan.has_changes else None
-    return replace(plan, files=files, large=large, declaration_edited=old.declaration != new.declaration), notes
+    if plan.has_changes:
+        spec = _first_spec(new, old)
+        large = why_large(spec.guards if spec else Guards(), plan)
+        plan = replace(plan, large=large, declared_job_sizes=spec.job_sizes if spec else ())
+    return replace(plan, files=files, declaration_edited=old.declaration != new.declaration), notes
 
 
-def _guards(*clusters: _ClusterAt) -> Guards:
+def _first_spec(*clusters: _ClusterAt) -> Spec | None:
     for cluster in clusters:
         with suppress(InputError):
-            return load_cluster(cluster.revision, cluster.name).spec.guards
-    return Guards()
+            return load_cluster(cluster.revision, cluster.name).spec
+    return None

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from gitopsgen.formats.hostlist import MAX_HOSTS
 from gitopsgen.formats.names import is_dns_label
 from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.formats.trees import MAX_TIERS
@@ -23,6 +24,7 @@ from gitopsgen.model.spec.sources.node_labels import NodeLabelsSource
 from gitopsgen.model.spec.stack import StackOptions
 
 CLUSTERS = "clusters"
+MAX_JOB_SIZES = 64  # Each is a series of metrics at every level.
 CLUSTER_NAME_RULE = 'a cluster name: up to 40 lower-case letters, digits and "-"'
 
 
@@ -112,6 +114,15 @@ class Spec(Options):
         Field((), description="What stays at the approved topology.")
     )
     guards: Guards = Field(default_factory=Guards, description="When a run stops instead of writing.")
+    job_sizes: tuple[Annotated[int, Field(ge=1, le=MAX_HOSTS)], ...] = Field(
+        (),
+        max_length=MAX_JOB_SIZES,
+        description="The sizes of job, in nodes, that capacity is counted for. Default: each level's commonest group "
+        "size, and Slurm's block sizes.",
+    )
+    gpus_per_node: Annotated[int, Field(ge=1)] | None = Field(
+        None, description="Lets `capacity` show GPUs beside nodes."
+    )
     health: HealthOptions = Field(default_factory=HealthOptions, description="How faults in the cables are judged.")
     outputs: Outputs = Field(description="What to render.")
     stack: StackOptions | None = Field(None, description="The software that uses the topology. Needs `argocd`.")

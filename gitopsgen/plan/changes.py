@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from gitopsgen.logs import stage
 from gitopsgen.model.observation import FROZEN, Finding
 from gitopsgen.model.topology import NOWHERE, Group, Place, SettledTopology, Topology
 from gitopsgen.model.tree import Files
+from gitopsgen.plan.capacity import CapacityChange, capacity_changes, job_sizes, levels
 from gitopsgen.plan.components import ComponentChange, application_field, compare_components
 
 ChangeKind = Literal["removed", "moved", "added", "extended"]  # In the order of a plan's rows.
@@ -78,6 +80,7 @@ class Plan:
     files: FileChanges
     held: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    declared_job_sizes: tuple[int, ...] = ()
     large: str | None = None
     """Why the change is too large to make unattended, if it is."""
     fate: Literal["added", "removed", "renamed"] | None = None
@@ -99,6 +102,25 @@ class Plan:
     def frozen(self) -> tuple[str, ...]:
         """The nodes whose change a freeze keeps back."""
         return tuple(dict.fromkeys(node for item in self.findings if item.kind == FROZEN for node in item.nodes))
+
+    @cached_property
+    def job_sizes(self) -> list[int]:
+        return job_sizes(self.declared_job_sizes, self.before, self.after)
+
+    @cached_property
+    def capacity(self) -> tuple[CapacityChange, ...]:
+        """The counts of jobs that change. Held nodes count on both sides, since they are in Git."""
+        return capacity_changes(levels(self.before), levels(self.after), self.job_sizes)
+
+    @property
+    def capacity_falls(self) -> bool:
+        """Whether fewer jobs of any size fit at any level."""
+        return any(change.falls for change in self.capacity)
+
+    @cached_property
+    def capacity_without_held(self) -> tuple[CapacityChange, ...]:
+        """What the new topology would lose if the held nodes turned out to be gone."""
+        return capacity_changes(levels(self.after), levels(self.after, self.held), self.job_sizes)
 
     def nodes(self, kind: ChangeKind) -> tuple[str, ...]:
         return tuple(node for change in self.changes if change.kind == kind for node in change.nodes)

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gitopsgen.model.topology import NOWHERE, Group, Place
+from gitopsgen.plan.capacity_wording import capacity_json
 from gitopsgen.plan.changes import CHANGE_KINDS, Plan
 from gitopsgen.plan.consequences import consequences
 from gitopsgen.plan.wording import headline
@@ -35,6 +36,8 @@ def as_json(plan: Plan) -> dict[str, Any]:
             "removed": [group_json(group) for group in plan.groups_removed],
             "renamed": [asdict(rename) for rename in plan.renames],
         },
+        "capacity": capacity_json(plan.capacity),
+        "capacityWithoutHeld": capacity_json(plan.capacity_without_held),
         "findings": [asdict(finding) for finding in plan.findings],
         "consequences": consequences(plan),
         "files": {"added": plan.files.added, "changed": plan.files.changed, "removed": plan.files.removed},

@@ -1,15 +1,18 @@
 """A plan for the terminal, and as a commit message."""
 
 import re
+from dataclasses import replace
 
 from gitopsgen.formats import hostlist
-from gitopsgen.formats.text import one_line, unlinked
+from gitopsgen.formats.text import counted, one_line, unlinked
+from gitopsgen.plan.capacity_wording import capacity_sentences
 from gitopsgen.plan.changes import Plan
 from gitopsgen.plan.consequences import consequences
 from gitopsgen.plan.wording import Row, detail_rows, headline, notice_rows, size_text
 
 _MAX_ROWS = 40
 _MIN_NOTICES = 3
+_MAX_JOB_SIZES = 4
 _WIDEST_COLUMN = 32
 # One screen of 30 lines, less those that tell of the commit and the pull request.
 _SCREEN = 27
@@ -24,10 +27,10 @@ def as_text(plan: Plan) -> str:
 
 
 def commit_message(plan: Plan) -> str:
-    """Findings stay out: they are true of one run, not of the commit."""
+    """Findings and held nodes stay out: they are true of one run, not of the commit."""
     paragraphs = [
         [headline(plan)],
-        *filter(None, (format_rows(detail_rows(plan), "the diff"), closing_sentences(plan))),
+        *filter(None, (format_rows(detail_rows(plan), "the diff"), closing_sentences(replace(plan, held=())))),
     ]
     message = "\n\n".join("\n".join(map(one_line, lines)) for lines in paragraphs) + "\n"
     # GitHub reads gh-7, a likely name for a Grace Hopper node, as issue 7. The hostlist gh-[7] means the same node.
@@ -50,4 +53,11 @@ def format_rows(rows: list[Row], full_list: str, most: int = _MAX_ROWS) -> list[
 
 def closing_sentences(plan: Plan) -> list[str]:
     size = [f"The cluster now has {size_text(plan.after)}."] if plan.changes and plan.fate != "removed" else []
-    return [*size, *consequences(plan)]
+    # For a whole cluster that comes or goes, the counts would only repeat that.
+    jobs = capacity_sentences(plan.capacity, _MAX_JOB_SIZES) if plan.before.places and plan.fate != "removed" else []
+    return [*jobs, *_held_capacity(plan), *size, *consequences(plan)]
+
+
+def _held_capacity(plan: Plan) -> list[str]:
+    held = "the held node" if len(plan.held) == 1 else f"the {counted(len(plan.held), 'held node')}"
+    return capacity_sentences(plan.capacity_without_held, 1, f"Without {held}, jobs", "would be")

@@ -14,6 +14,8 @@ from gitopsgen.declaration import cluster_names
 from gitopsgen.errors import GitopsgenError, GuardError, PublishError
 from gitopsgen.formats.text import one_line
 from gitopsgen.model.health import KINDS, SEVERITIES, HealthReport
+from gitopsgen.plan.capacity import levels
+from gitopsgen.plan.changes import Plan
 from gitopsgen.publish.work_tree import WorkTree
 from gitopsgen.reconcile.run import Outcome
 
@@ -21,6 +23,11 @@ _log = logging.getLogger(__name__)
 
 _LAST_SUCCESS = "last_success_timestamp_seconds"
 _FAULTS = "faults"
+_CAPACITY = {
+    "jobs_that_fit": "Jobs of a size that fit inside one group of a level, as of the last success.",
+    "jobs_that_fit_without_held": "Jobs of a size that fit if the held nodes are gone, as of the last success.",
+    "largest_job_nodes": "Nodes in the largest group of a level, as of the last success.",
+}
 GAUGES = {
     _LAST_SUCCESS: "When a run last ended with status 0; 0 if none has.",
     "last_run_timestamp_seconds": "When the last run ended.",
@@ -30,6 +37,7 @@ GAUGES = {
     "held_nodes": "Nodes that were not seen and keep their place, as of the last success.",
     "frozen_nodes": "Nodes whose change a freeze keeps back, as of the last success.",
     "unplaced_nodes": "Nodes with no place, as of the last success.",
+    **_CAPACITY,
     "change_awaiting_review": "1 if a pull request is open, or a guard has stopped a change.",
     "health_judged": "1 if every check of health ran on the last scan.",
     "links_seen": "Links in the last scan.",
@@ -77,6 +85,8 @@ def _updated(old: _Samples, outcomes: Sequence[Outcome], now: float, whole_fleet
         label = _label(outcome.cluster)
         if outcome.plan or outcome.error:
             values = {_LAST_SUCCESS: 0.0} | old.get(label, {}) | _values(outcome, now)
+            if outcome.plan and not outcome.error:
+                values = _with_capacity(values, outcome.plan)
             new[label] = _with_health(values, outcome.health) if outcome.health else values
         else:
             # The run only closed the pull request of a cluster that is gone.
@@ -98,6 +108,17 @@ def _values(outcome: Outcome, now: float) -> dict[str, float]:
         values["unplaced_nodes"] = len(plan.after.unplaced)
     if plan:
         values["change_awaiting_review"] = bool(outcome.pull_request or isinstance(outcome.error, GuardError))
+    return values
+
+
+def _with_capacity(values: dict[str, float], plan: Plan) -> dict[str, float]:
+    values = {series: value for series, value in values.items() if _gauge(series) not in _CAPACITY}
+    for level, seen in zip(levels(plan.after), levels(plan.after, plan.held), strict=True):
+        values[f'largest_job_nodes,level="{level.name}"'] = level.largest_job
+        for size in plan.job_sizes:
+            labels = f'level="{level.name}",job_nodes="{size}"'
+            values[f"jobs_that_fit,{labels}"] = level.jobs(size)
+            values[f"jobs_that_fit_without_held,{labels}"] = seen.jobs(size)
     return values
 
 

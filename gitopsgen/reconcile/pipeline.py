@@ -56,4 +56,5 @@ def plan_cluster(
     files = cluster.paths.generated(dump_lock(settled.topology.lock), rendered.files)
     settled = replace(settled, findings=(*rendered.findings, *settled.findings, *warnings))
     plan = with_evidence(compare(cluster.name, approved, settled, old_files, files), observed)
+    plan = replace(plan, declared_job_sizes=cluster.spec.job_sizes)
     return Proposal(replace(plan, large=why_large(cluster.spec.guards, plan)), files)

@@ -1,0 +1,45 @@
+"""Changes of capacity as sentences and as JSON, for a plan and for `capacity --without`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from gitopsgen.formats.text import counted
+from gitopsgen.plan.capacity import DOMAIN, RACK_LEVELS, CapacityChange
+
+
+def capacity_sentences(
+    changes: Sequence[CapacityChange], most: int, subject: str = "Jobs", verb: str = "now"
+) -> list[str]:
+    """One sentence for each size. Losses come first, and among them those closest to the nodes."""
+    by_size = defaultdict(list)
+    for change in sorted(changes, key=lambda change: not change.falls):
+        by_size[change.job_nodes].append(change)
+    sentences = [
+        f"{subject} of {counted(size, 'node')} that fit {_counts(found, verb)}." for size, found in by_size.items()
+    ]
+    if left_out := sentences[most:]:
+        sentences[most - 1] += f" JSON output has {counted(len(left_out), 'more size')}."
+    return sentences[:most]
+
+
+def capacity_json(changes: Sequence[CapacityChange]) -> list[dict[str, Any]]:
+    return [
+        {"level": item.level, "jobNodes": item.job_nodes, "before": item.before, "after": item.after}
+        for item in changes
+    ]
+
+
+def group_noun(*levels: str) -> str:
+    """Such as `domain`, or `tier-1 or tier-2 group`."""
+    return DOMAIN if levels == (DOMAIN,) else f"{' or '.join(levels)} group"
+
+
+def _counts(changes: list[CapacityChange], verb: str) -> str:
+    # Upper tiers with the same counts are said once. Domains and leaf groups are what people look for.
+    alike = defaultdict(list)
+    for change in changes:
+        kind = change.level if change.level in RACK_LEVELS else "upper"
+        alike[kind, change.before, change.after].append(change.level)
+    parts = (f"in one {group_noun(*names)}: {old:,}, {verb} {new:,}" for (_, old, new), names in alike.items())
+    return "; ".join(parts)
