@@ -20,6 +20,8 @@ COMMANDS = (
     "cables",
     "sync",
     "show",
+    "capacity",
+    "history",
     "query",
     "list",
     "init",

@@ -3,7 +3,7 @@
 from gitopsgen.errors import InputError
 from gitopsgen.publish.git.repository import Repository
 
-_SHALLOW = "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
+SHALLOW = "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
 
 
 def find_commit(repository: Repository, revision: str, flag: str = "") -> str:
@@ -20,6 +20,9 @@ def merge_base(repository: Repository, one: str, other: str | None, advice: str,
     raise _refusal(repository, flag, "the two revisions have no commit in common", advice)
 
 
+def is_shallow(repository: Repository) -> bool:
+    return repository.ask("rev-parse", "--is-shallow-repository") == "true"
+
+
 def _refusal(repository: Repository, flag: str, cause: str, advice: str) -> InputError:
-    is_shallow = repository.ask("rev-parse", "--is-shallow-repository") == "true"
-    return InputError(f"{flag and f'{flag}: '}{cause}. {_SHALLOW if is_shallow else advice}")
+    return InputError(f"{flag and f'{flag}: '}{cause}. {SHALLOW if is_shallow(repository) else advice}")

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats.names import node_object_name, object_name
 from gitopsgen.formats.yaml import handwritten, located
+from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.spec.outputs.kwok import KwokOutput, Profile
 from gitopsgen.model.spec.outputs.labels import HOSTNAME_LABEL
 from gitopsgen.outputs.context import RenderContext
 from gitopsgen.outputs.parts import File, Part, file_stem
+from gitopsgen.outputs.templates import Templates
 
 _PROFILES = "kwok/profiles"
 _WARNING = (
@@ -17,7 +19,7 @@ _WARNING = (
 
 
 def render(options: KwokOutput, context: RenderContext) -> Iterator[Part]:
-    profile = options.profile if isinstance(options.profile, Profile) else _named(options.profile, context)
+    profile = profile_of(options, context.cluster, context.templates)
     capacity = {"cpu": profile.cpu, "memory": profile.memory, "ephemeral-storage": profile.storage}
     capacity |= {"pods": str(profile.pods)} | ({"nvidia.com/gpu": str(profile.gpus)} if profile.gpus else {})
     capacity |= profile.resources
@@ -38,9 +40,11 @@ def render(options: KwokOutput, context: RenderContext) -> Iterator[Part]:
         yield File(f"kwok/{file_stem(place)}.yaml", text)
 
 
-def _named(name: str, context: RenderContext) -> Profile:
-    profiles = context.templates.data(_PROFILES)
+def profile_of(options: KwokOutput, cluster: Cluster, templates: Templates) -> Profile:
+    if isinstance(options.profile, Profile):
+        return options.profile
+    name, profiles = options.profile, templates.data(_PROFILES)
     if name not in profiles:
-        where = context.cluster.where("outputs", "kwok", "profile")
+        where = cluster.where("outputs", "kwok", "profile")
         raise InputError(f'{where}: there is no profile "{name}" in templates/{_PROFILES}/{suggestion(name, profiles)}')
     return located.parse(Profile, handwritten.load(profiles[name], f"templates/{_PROFILES}/{name}.yaml"))

@@ -64,6 +64,10 @@ def levels(topology: Topology, without: Iterable[str] = ()) -> list[Level]:
     return [Level(name, sizes) for name, sizes in members.items()]
 
 
+def level_order(name: str) -> int:
+    return -1 if name == DOMAIN else int(name.removeprefix("tier-"))
+
+
 def job_sizes(declared: Sequence[int], *topologies: Topology) -> list[int]:
     """Give it both sides of a change: racks of 18 that become 17 must not hide that by becoming the commonest."""
     if declared:
@@ -76,8 +80,7 @@ def job_sizes(declared: Sequence[int], *topologies: Topology) -> list[int]:
 def capacity_changes(before: list[Level], after: list[Level], sizes: Sequence[int]) -> tuple[CapacityChange, ...]:
     """The counts that differ, closest level first. No job fits in a level that one side lacks."""
     old, new = ({level.name: level for level in side} for side in (before, after))
-    # Sorting by length first puts tier-9 before tier-10.
-    names = sorted(old.keys() | new.keys(), key=lambda name: (len(name), name))
+    names = sorted(old.keys() | new.keys(), key=level_order)
     counts = (
         CapacityChange(name, size, *(side[name].jobs(size) if name in side else 0 for side in (old, new)))
         for name in names

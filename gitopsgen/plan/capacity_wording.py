@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from gitopsgen.formats.text import counted
-from gitopsgen.plan.capacity import DOMAIN, RACK_LEVELS, CapacityChange
+from gitopsgen.plan.capacity import DOMAIN, RACK_LEVELS, CapacityChange, level_order
 
 
 def capacity_sentences(
     changes: Sequence[CapacityChange], most: int, subject: str = "Jobs", verb: str = "now"
 ) -> list[str]:
-    """One sentence for each size. Losses come first, and among them those closest to the nodes."""
+    """One sentence for each size. Losses come first, and among them the closest level and then the largest job."""
     by_size = defaultdict(list)
-    for change in sorted(changes, key=lambda change: not change.falls):
+    for change in sorted(changes, key=lambda item: (not item.falls, level_order(item.level), -item.job_nodes)):
         by_size[change.job_nodes].append(change)
     sentences = [
         f"{subject} of {counted(size, 'node')} that fit {_counts(found, verb)}." for size, found in by_size.items()
     ]
     if left_out := sentences[most:]:
-        sentences[most - 1] += f" JSON output has {counted(len(left_out), 'more size')}."
+        sentences[most - 1] += f" See `--format json` for {counted(len(left_out), 'more size')}."
     return sentences[:most]
 
 

@@ -53,11 +53,17 @@ def format_rows(rows: list[Row], full_list: str, most: int = _MAX_ROWS) -> list[
 
 def closing_sentences(plan: Plan) -> list[str]:
     size = [f"The cluster now has {size_text(plan.after)}."] if plan.changes and plan.fate != "removed" else []
+    return [*_capacity(plan), *_held_capacity(plan), *size, *consequences(plan)]
+
+
+def _capacity(plan: Plan) -> list[str]:
     # For a whole cluster that comes or goes, the counts would only repeat that.
-    jobs = capacity_sentences(plan.capacity, _MAX_JOB_SIZES) if plan.before.places and plan.fate != "removed" else []
-    return [*jobs, *_held_capacity(plan), *size, *consequences(plan)]
+    if not plan.before.places or plan.fate == "removed":
+        return []
+    # Mere growth takes one line, unless people chose the sizes.
+    return capacity_sentences(plan.capacity, _MAX_JOB_SIZES if plan.capacity_falls or plan.declared_job_sizes else 1)
 
 
 def _held_capacity(plan: Plan) -> list[str]:
     held = "the held node" if len(plan.held) == 1 else f"the {counted(len(plan.held), 'held node')}"
-    return capacity_sentences(plan.capacity_without_held, 1, f"Without {held}, jobs", "would be")
+    return capacity_sentences(plan.capacity_without_held, _MAX_JOB_SIZES // 2, f"Without {held}, jobs", "would be")

@@ -8,7 +8,7 @@ from gitopsgen.formats import hostlist
 from gitopsgen.formats.text import counted
 from gitopsgen.model.observation import FROZEN
 from gitopsgen.model.topology import Group, Place, Topology
-from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan
+from gitopsgen.plan.changes import CHANGE_KINDS, NodeChange, Plan, Rename
 from gitopsgen.plan.components import COMPONENT_KINDS, ComponentChange, Release, component_of
 
 _SIGNS = {"added": "+", "removed": "-", "moved": "~", "extended": "~", "changed": "~"}
@@ -54,7 +54,7 @@ def change_rows(plan: Plan) -> list[Row]:
     new = {group.key for group in plan.groups_added}
     gone = {group.key for group in plan.groups_removed}
     rows = list(_node_rows(plan, new, gone))
-    rows += [Row("~", (), f"{_NOUNS[item.kind]} {item.before} is now {item.after}") for item in plan.renames]
+    rows += [Row("~", (), rename_text(item)) for item in plan.renames]
     # The rows above name the groups that nodes enter and leave. These are the rest.
     entered = {key for change in plan.changes if change.kind == "added" for key in _closest_keys(change.after)}
     left = {key for change in plan.changes if change.kind == "removed" for key in _closest_keys(change.before)}
@@ -160,7 +160,7 @@ def _closest_keys(place: Place) -> list[str]:
 
 def _change_text(change: NodeChange, new: set[str], gone: set[str]) -> str:
     if change.kind in ("moved", "extended"):
-        return _move_text(change.before, change.after)
+        return move_text(change.before, change.after)
     parts = []
     place = change.after if change.kind == "added" else change.before
     for key in _closest_keys(place):
@@ -176,7 +176,7 @@ def _change_text(change: NodeChange, new: set[str], gone: set[str]) -> str:
     return "; ".join(parts)
 
 
-def _move_text(old: Place, new: Place) -> str:
+def move_text(old: Place, new: Place) -> str:
     parts = []
     if bool(old.path) != bool(new.path):
         parts.append(f"{''.join(old.path[:1]) or 'no group'} -> {''.join(new.path[:1]) or 'no group'}")
@@ -188,6 +188,10 @@ def _move_text(old: Place, new: Place) -> str:
         if before != after:
             parts.append(f"{noun} {before or '(none)'} -> {after or '(none)'}")
     return "; ".join(parts)
+
+
+def rename_text(rename: Rename) -> str:
+    return f"{_NOUNS.get(rename.kind, rename.kind)} {rename.before} is now {rename.after}"
 
 
 def _group_text(group: Group) -> str:

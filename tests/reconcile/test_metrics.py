@@ -24,7 +24,7 @@ def measure(fleet, file):
         fleet.run("reconcile", "--metrics-file", file, *flags, status=status)
         found = {}
         for gauge, cluster, value in re.findall(r'^gitopsgen_(\w+)\{cluster="(.*)"\} (.+)$', file.read_text(), re.M):
-            if gauge != "faults":
+            if gauge != "faults" and "job" not in gauge:
                 found.setdefault(cluster, {})[gauge] = float(value)
         return found
 
