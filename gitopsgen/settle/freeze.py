@@ -183,6 +183,8 @@ def _move(old: Place, new: Place) -> str:
         if was != now:
             return f"move from {was} to {now}"
     was, now = ("/".join(filter(None, place[1:])) or "none" for place in (old, new))
+    if new.domain and not old.domain:
+        return f"get the domain {now}"
     return f"move from domain {was} to {now}" if was != now else "get other labels from the source"
 
 

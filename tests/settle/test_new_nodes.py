@@ -32,6 +32,16 @@ def test_a_node_that_left_and_returned_between_two_runs_makes_one_commit_of_the_
     fleet.run("render", "--check")
 
 
+def test_a_freeze_keeps_the_place_of_a_deleted_node_but_not_its_manifest(fleet):
+    reconcile(fleet, uid="first")
+    fleet.put("nodes.json", {"items": [{"metadata": {"name": "n1", "uid": "one"}}]})
+    declare(fleet, OUTPUTS, model(rack("leaf", "n1")), inventory=SAVED, freeze=[{"reason": "recabling"}])
+    fleet.run("reconcile", "--forget-missing")
+    assert list(fleet.paths()) == ["n1", "n2"]
+    assert [node["metadata"]["name"] for node in fleet.objects(kind="Node")] == ["n1"]
+    fleet.run("render", "--check")
+
+
 def test_a_node_that_self_heal_has_labelled_again_changes_nothing(fleet):
     assert "new Node" not in reconcile(fleet, uid="first")
     reconcile(fleet, uid="second", annotations=SYNCED)

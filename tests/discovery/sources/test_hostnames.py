@@ -44,6 +44,15 @@ def test_with_no_inventory_it_gives_domains_to_the_hosts_of_another_source(fleet
     assert (report["changed"], report["nodes"]["held"]) == (False, ["r2n2"])
 
 
+def test_a_node_that_drops_off_the_fabric_does_not_move_to_the_rack_in_its_name(fleet):
+    fleet.put("model.yaml", model({"r1n[1-4]": "leaf"}))
+    fleet.declare(inventory={"nodes": "r1n[1-4]"}, discovery=[FABRIC, RACKS | {"match": r"^(?P<tier0>r\d+)n"}])
+    fleet.run("reconcile")
+    fleet.put("model.yaml", model({"r1n[1-3]": "leaf"}))
+    report = fleet.report("reconcile")
+    assert (report["changed"], report["nodes"]["held"]) == (False, ["r1n4"])
+
+
 @pytest.mark.parametrize(("discovery", "domain"), [([FABRIC, RACKS], "nvl"), ([RACKS, FABRIC], "r1")])
 def test_the_first_source_wins_although_names_are_read_last(fleet, discovery, domain):
     fleet.put("model.yaml", model({"r1n[1-2]": "leaf@nvl"}))
