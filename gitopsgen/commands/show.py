@@ -1,12 +1,13 @@
 """`show`: one cluster as the work tree or a commit has it, and its map."""
 
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from gitopsgen.commands.renames import former_names
-from gitopsgen.commands.revisions import find_commit, merge_base
+from gitopsgen.commands.revisions import find_commit
 from gitopsgen.declaration import load_cluster, select_clusters
 from gitopsgen.errors import InputError, suggestion
 from gitopsgen.formats import hostlist
@@ -32,6 +33,8 @@ class ClusterView:
     revision: str | None = None
     since: str | None = None
     plan: Plan | None = None
+    former: Cluster | None = None
+    """The declaration at `since`, if it loads."""
 
 
 def read_cluster(checkout: Checkout, name: str, revision: str | None = None, since: str | None = None) -> ClusterView:
@@ -55,7 +58,10 @@ def read_cluster(checkout: Checkout, name: str, revision: str | None = None, sin
         raise InputError(f"{since}: {error.problems[0]}", "Give --since another commit.") from None
     plan = compare(name, before, SettledTopology(topology), {}, {})
     plan = replace(plan, fate="renamed", former_name=former) if former else plan
-    return ClusterView(cluster, topology, revision, since, plan)
+    declared = None
+    with suppress(InputError):
+        declared = load_cluster(base, paths.name)
+    return ClusterView(cluster, topology, revision, since, plan, declared)
 
 
 def approved_topology(checkout: Checkout, cluster: Cluster) -> Topology:
@@ -75,7 +81,10 @@ def _base(checkout: Checkout, since: str, head: str) -> tuple[Revision, str]:
     """Where `head` parted from `since`. What the latter has gained meanwhile is no part of the change."""
     repository = checkout.git()
     commit, label = _commit(checkout, "--since", since)
-    base = merge_base(repository, commit, repository.resolve(head), "Name an earlier commit of this branch.", "--since")
+    base = repository.ask("merge-base", commit, head)
+    if not base:
+        # As in a shallow clone. The map is still of use, if it says what it compares.
+        return Revision(repository, commit), f"{label} itself, as this clone has no merge base with it"
     return Revision(repository, base), label if base == commit else f"{base[:10]}, the merge base with {label}"
 
 
@@ -111,7 +120,7 @@ def find_node(view: ClusterView, wanted: str) -> str:
 def map_page(checkout: Checkout, view: ClusterView, node: str | None) -> str:
     from gitopsgen.outputs.templates import Templates
 
-    drawing = lay_out(view.cluster, view.topology, view.plan)
+    drawing = lay_out(view.cluster, view.topology, view.plan, former=view.former)
     templates = Templates(fleet_templates(checkout.work))
     return draw_map(templates, drawing, revision=view.revision, since=view.since, node=node or "")
 

@@ -75,7 +75,7 @@ def test_the_map_has_each_node_of_the_lock_once_in_its_groups(site):
 def test_a_change_marks_its_nodes_and_draws_removed_ones_where_they_were(site):
     page = Page(site, "--since", "HEAD~1")
     assert page.marks == {
-        **{"n1": "pinned", "n2": "excluded removed", "n3": "moved", "n13": "unplaced"},
+        **{"n1": "pinned changed", "n2": "excluded removed", "n3": "moved", "n13": "unplaced added"},
         **dict.fromkeys(["n4", "n9", "n10"], "removed"),
         **dict.fromkeys(["n11", "n12"], "added"),
     }
@@ -216,3 +216,45 @@ def test_a_renamed_cluster_is_compared_with_its_former_self(fleet):
     page = Page(fleet, "--since", "HEAD")
     assert page.marks == {"gpu-00013": "added"}
     assert "cluster renamed from old, 1 node added" in page.text
+
+
+def test_a_change_among_nodes_without_a_place_is_a_change(fleet):
+    for nodes, excluded, reason in (("n[1-5]", "n5", "in repair"), ("n[1-3,5-6]", "n3", "retired")):
+        overrides = [{"nodes": excluded, "exclude": True, "reason": reason}]
+        declare(fleet, {"slurm": {}}, model(rack("a", "n[1-2]")), inventory={"nodes": [nodes]}, overrides=overrides)
+        commit(fleet)
+    page = Page(fleet, "--since", "HEAD~1")
+    assert page.marks == {"n3": "excluded changed", "n4": "removed", "n5": "unplaced changed", "n6": "unplaced added"}
+    assert (page.nodes["n5"][2]["was"], page.nodes["n5"][2]["former override"]) == ("excluded", "in repair")
+    summary = "1 node now excluded; 1 node without a place left; 1 node now unplaced; 1 node joined without a place"
+    assert f"<h2>{summary}</h2>" in page.text
+
+
+def test_a_group_that_moves_whole_says_where_from_and_leaves_no_gap(fleet):
+    racks = [rack("a", "n[1-2]"), rack("b", "n[3-4]"), rack("c", "n[5-6]"), rack("d", "n[7-8]"), rack("e", "n9")]
+    history(
+        fleet,
+        ("n[1-9]", model(*racks, east=["a", "b", "e"], west=["c", "d"])),
+        ("n[1-9]", model(*racks, east=["a", "b"], west=["c", "d", "e"])),
+    )
+    page = Page(fleet, "--since", "HEAD~1")
+    assert "n9 from east" in re.sub("</?span>", "", page.text)
+    assert "s" not in page.tags
+
+
+def test_without_a_merge_base_the_map_says_that_it_compares_the_commit_itself(fleet):
+    changed(fleet)
+    unrelated = fleet.git("commit-tree", "-m", "No parent", "HEAD~1^{tree}")
+    page = Page(fleet, "--since", unrelated)
+    assert page.marks == Page(fleet, "--since", "HEAD~1").marks
+    assert "itself, as this clone has no merge base with it" in page.text
+
+
+def test_a_fleets_own_page_gets_each_node_once_from_racks_of_four_values(fleet):
+    changed(fleet)
+    fleet.write(
+        "templates/map/page.html.j2",
+        "{% for box in map.boxes recursive %}{{ loop(box.boxes) }}{% for _, _, _, cells in box.racks %}"
+        "{% for name, _, _, _ in cells %}{{ name }} {% endfor %}{% endfor %}{% endfor %}",
+    )
+    assert sorted(Page(fleet, "--since", "HEAD~1").text.split()) == sorted(f"n{number}" for number in range(1, 14))

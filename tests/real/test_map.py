@@ -1,11 +1,13 @@
-"""The HTML map in headless Chromium, worked by keyboard."""
+"""The HTML map in headless Chromium, driven by Playwright."""
+
+import shutil
 
 import pytest
 
 from gitopsgen.formats import hostlist
-from tests.support.chromium import Chromium
 from tests.support.fleet import Fleet
-from tests.support.hall import REASON, changed, write_hall
+from tests.support.hall import REASON, changed, commit, write_hall
+from tests.support.racks import declare, model, rack
 from tests.support.sick_fabric import cut_uplink, name_with_markup, scan, sound
 
 pytestmark = pytest.mark.real
@@ -24,9 +26,40 @@ CONTRASTS = """[...document.querySelectorAll("main i:not(.unplaced, .excluded)")
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with Chromium(tmp_path_factory.mktemp("profile")) as running:
-        yield running
+def browser():
+    """The system's Chromium, so that Playwright downloads none."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium")
+    assert program, "chromium is missing; see docs/testing.md"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
+
+
+@pytest.fixture
+def errors():
+    """The page's exceptions and policy violations."""
+    return []
+
+
+@pytest.fixture
+def visit(browser, errors, tmp_path):
+    """Opens a page. By the end of the test it must have raised no error and loaded nothing else."""
+    file, requests, page = tmp_path / "map.html", [], browser.new_page()
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error.message))
+    page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+
+    def opened(text, width=1280, height=800, scheme="light"):
+        file.write_text(text)
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=scheme)
+        page.goto(file.as_uri())
+        return page
+
+    yield opened
+    page.close()
+    assert (errors, requests) == ([], [file.as_uri()])
 
 
 @pytest.fixture(scope="module")
@@ -37,28 +70,33 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    """Opens a map. By the end of the test it must have raised no error and loaded nothing else."""
-    file = tmp_path / "map.html"
-
+def show(visit):
     def opened(fleet, *arguments, **window):
-        file.write_text(fleet.run("show", "demo", *arguments, "--format", "html").stdout)
-        browser.open(file, **window)
-        return browser
+        return visit(fleet.run("show", "demo", *arguments, "--format", "html").stdout, **window)
 
-    yield opened
-    assert (browser.errors, browser.requests) == ([], [file.as_uri()])
+    return opened
+
+
+def texts(page, selector):
+    return page.eval_on_selector_all(selector, "items => items.map(item => item.textContent.trim())")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
 
 
 def search(page, query):
-    page.press("/")
-    page.type(query)
-    return page.texts(".match")
+    press(page, "/")
+    page.keyboard.insert_text(query)
+    return texts(page, ".match")
 
 
 def place(page):
     return dict(
-        page.value("[...document.querySelector('#place').children].map(f => [...f.childNodes].map(p => p.textContent))")
+        page.evaluate(
+            "[...document.querySelector('#place').children].map(f => [...f.childNodes].map(p => p.textContent))"
+        )
     )
 
 
@@ -67,7 +105,10 @@ def place(page):
     [
         ("n1", "n1", "1 of 1"),
         (" N5.example.com ", "n5", "1 of 1"),
-        ("1", "n[1,11-13]", "1 of 4"),
+        ("1", "n1", "1 of 1"),
+        ("af-4", "n[11-12]", "1 of 2"),
+        ("n", "n[1-3,5-8,11-13]", "1 of 10"),
+        ("n5 af-4", "n5", "1 of 1; 1 not in this cluster"),
         ("n[5-6,11],n3 n7", "n[3,5-7,11]", "1 of 5"),
         ("n[1-1][1-4]", "n[11-13]", "1 of 3; 1 not in this cluster"),
         ("leaf-4", "n[11-12]", "1 of 2"),
@@ -84,46 +125,89 @@ def place(page):
 def test_search_finds_names_parts_and_hostlists(show, site, query, found, count):
     page = show(site)
     assert sorted(search(page, query)) == sorted(hostlist.expand(found))
-    assert page.texts("#count") == [count]
+    assert texts(page, "#count") == [count]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("gpu-1", [1]), ("pu-1", [1]), ("gpu-[1-2]", [1, 2]), ("gpu-1,GPU-10.example.com", [1, 10]), ("gpu-3", [])],
+)
+def test_a_short_name_finds_its_full_one_and_no_longer_number(show, fleet, query, found):
+    nodes = "gpu-[1-2,10-11,30].example.com"
+    declare(fleet, {"slurm": {}}, model(rack("leaf", nodes)), inventory={"nodes": [nodes]})
+    commit(fleet)
+    assert search(show(fleet), query) == [f"gpu-{number}.example.com" for number in found]
+
+
+def test_a_jobs_hostlist_lists_the_groups_and_domains_that_it_spans(show, site):
+    page = show(site, "--since", "HEAD~1")
+    search(page, "n[1,3,5,9,11]")
+    assert texts(page, "#span div") == [
+        "3 tier-0 groups: leaf-1 (1), leaf-2 (2), leaf-4 (1)",
+        "2 domains: nvl-1 (1), nvl-2 (2); 1 in none",
+        "1 tier-1 group: spine (4)",
+        "1 tier-2 group: core (4)",
+    ]
+    search(page, "n5")
+    assert not page.locator("#span").is_visible()
+
+
+def test_a_move_leaves_a_gap_that_leads_to_the_node(show, site):
+    page = show(site, "--since", "HEAD~1")
+    assert texts(page, ".move") == ["n3 to leaf-2", "n3 from leaf-1"]
+    page.locator("[data-group=leaf-1] s").click()
+    assert texts(page, "[data-group=leaf-2] .current") == texts(page, "[data-group=leaf-1] .left") == ["n3"]
+
+
+def test_an_unplaced_node_says_why(show, site):
+    assert "it has no place from model" in place(show(site, "n13"))["why"]
+
+
+def test_on_a_phone_the_map_keeps_most_of_the_screen(show, site):
+    page = show(site, "n1", "--since", "HEAD~1", width=375, height=667)
+    box = page.locator("main").bounding_box()
+    assert min(box["y"] + box["height"], 667) - box["y"] > 400
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.locator("aside button", has_text="n[11-12]").click()
+    assert (texts(page, ".current"), page.evaluate(IN_VIEW)) == (["n11"], True)
 
 
 def test_each_kind_of_change_has_a_sign_of_its_own(show, site):
     page = show(site, "--since", "HEAD~1")
-    signs = page.value(
+    signs = page.evaluate(
         "[...document.querySelectorAll('main i')].map(i => [i.textContent, getComputedStyle(i, '::before').content])"
     )
     assert {node: sign.strip('"') for node, sign in signs if sign != "none"} == {
-        **{"n11": "+", "n12": "+", "n3": "~", "n13": "?"},
+        **{"n11": "+", "n12": "+", "n3": "~", "n13": "+", "n1": "*"},
         **dict.fromkeys(["n2", "n4", "n9", "n10"], "\N{MINUS SIGN}"),
     }
 
 
 def test_the_keyboard_reaches_the_legend_the_map_and_the_list_of_changes(show, site):
     page = show(site, "--since", "HEAD~1")
-    page.press("/", "Tab", "Tab", "Enter")
-    assert (page.texts(".match"), page.texts(".current")) == (["n11", "n12"], ["n11"])
-    page.press("Enter")
-    assert page.texts(".current") == ["n12"]
-    page.press("Escape", *["Tab"] * 6, "ArrowRight", "ArrowDown", "ArrowDown", "ArrowRight")
-    assert (page.texts(".match"), place(page)["removed"]) == ([], "n4")
-    page.press("Tab", "Enter")
-    assert page.texts(".match") == ["n2", "n4"]
+    press(page, "/", "Tab", "Tab", "Enter")
+    assert (texts(page, ".match"), texts(page, ".current")) == (["n13", "n11", "n12"], ["n13"])
+    press(page, "Enter")
+    assert texts(page, ".current") == ["n11"]
+    press(page, "Escape", *["Tab"] * 7, "ArrowRight", "ArrowDown", "ArrowDown", "ArrowRight")
+    assert (texts(page, ".match"), place(page)["removed"]) == ([], "n4")
+    press(page, "Tab", "Enter")
+    assert texts(page, ".match") == ["n2", "n4"]
 
 
 @pytest.mark.parametrize(("node", "fact"), [("N1", ("override", REASON)), ("n9", ("tier 0", "leaf-3"))])
 def test_the_page_opens_on_a_node_and_shows_its_place_as_text(show, site, node, fact):
     page = show(site, node, "--since", "HEAD~1")
-    assert page.texts(".current") == [node.lower()]
+    assert texts(page, ".current") == [node.lower()]
     assert fact in place(page).items()
-    assert page.texts("img") == []
+    assert texts(page, "img") == []
 
 
-def test_the_policy_stops_any_other_script(browser, site, tmp_path):
+def test_the_policy_stops_any_other_script(visit, errors, site):
     text = site.run("show", "demo", "--format", "html").stdout
-    (tmp_path / "map.html").write_text(text.replace("</body>", "<script>document.title = 'run'</script></body>"))
-    browser.open(tmp_path / "map.html")
-    assert browser.value("document.title") == "demo: topology map"
-    assert "Content Security Policy" in str(browser.errors)
+    page = visit(text.replace("</body>", "<script>document.title = 'run'</script></body>"))
+    assert page.title() == "demo: topology map"
+    assert "Content Security Policy" in errors.pop()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -133,16 +217,16 @@ def test_names_are_readable_on_every_colour_and_fit_a_phone(show, fleet, scheme)
     fleet.git("commit", "-m", "Eleven racks")
     write_hall(fleet, 18 * 10 + 9)
     page = show(fleet, "--since", "HEAD", scheme=scheme, width=390)
-    page.value("document.querySelector('[value=names]').click()")
-    assert page.value("getComputedStyle(document.querySelector('main i')).fontSize") == "11px"
-    assert min(page.value(CONTRASTS)) >= 4.5
-    assert page.value("(map => map.scrollWidth - map.clientWidth)(document.querySelector('main'))") == 0
+    page.get_by_label("Names").check()
+    assert page.evaluate("getComputedStyle(document.querySelector('main i')).fontSize") == "11px"
+    assert min(page.evaluate(CONTRASTS)) >= 4.5
+    assert page.evaluate("(map => map.scrollWidth - map.clientWidth)(document.querySelector('main'))") == 0
 
 
 def test_any_of_12000_nodes_is_found_and_scrolled_to(show, fleet):
     write_hall(fleet, 12_000)
     page = show(fleet, "gpu-11999", height=500)
-    assert page.value("document.querySelectorAll('main i').length") == 12_000
+    assert page.evaluate("document.querySelectorAll('main i').length") == 12_000
     assert place(page) == {
         "node": "gpu-11999",
         "tier 0": "leaf-667",
@@ -150,36 +234,32 @@ def test_any_of_12000_nodes_is_found_and_scrolled_to(show, fleet):
         "tier 2": "core",
         "domain": "nvl-667",
     }
-    assert page.value(IN_VIEW)
+    assert page.evaluate(IN_VIEW)
     assert search(page, "gpu-[00001,07000]") == ["gpu-00001", "gpu-07000"]
-    page.press("Enter")
-    page.value("document.querySelector('[value=names]').click()")
-    assert (place(page)["node"], page.value(IN_VIEW)) == ("gpu-07000", True)
+    press(page, "Enter")
+    page.get_by_label("Names").check()
+    assert (place(page)["node"], page.evaluate(IN_VIEW)) == ("gpu-07000", True)
     assert len(search(page, "gpu-[00001-12000]")) == 12_000
 
 
-def test_faults_are_marked_and_listed_and_lead_to_their_nodes(browser, fleet, tmp_path):
+def test_faults_are_marked_and_listed_and_lead_to_their_nodes(visit, fleet):
     sound(fleet)
     scan(fleet, "gpu-001 mlx5_0", off=["gpu-016"], edit=name_with_markup)
-    (file := tmp_path / "health.html").write_text(fleet.run("health", "--format", "html").stdout)
-    browser.open(file)
-    assert (browser.texts("main i.error"), browser.texts("main i.held")) == (["gpu-001"], ["gpu-016"])
-    assert hostlist.fold(browser.texts("main i.warning")) == "gpu-[002-008]"
-    assert browser.texts("#faults mark") == ["error", "warning", "held"]
-    assert "onerror" in browser.texts("#faults li")[1]
-    browser.value("document.querySelector('#faults button').click()")
-    assert browser.texts(".current") == ["gpu-001"]
-    assert min(browser.value(CONTRASTS)) >= 4.5
-    assert (browser.errors, browser.requests) == ([], [file.as_uri()])
+    page = visit(fleet.run("health", "--format", "html").stdout)
+    assert (texts(page, "main i.error"), texts(page, "main i.held")) == (["gpu-001"], ["gpu-016"])
+    assert hostlist.fold(texts(page, "main i.warning")) == "gpu-[002-008]"
+    assert texts(page, "#faults mark") == ["error", "warning", "held"]
+    assert "onerror" in texts(page, "#faults li")[1]
+    page.locator("#faults button").first.click()
+    assert texts(page, ".current") == ["gpu-001"]
+    assert min(page.evaluate(CONTRASTS)) >= 4.5
 
 
-def test_a_fleets_page_has_each_clusters_map_with_the_sick_first(browser, fleet, tmp_path):
+def test_a_fleets_page_has_each_clusters_map_with_the_sick_first(visit, fleet):
     sound(fleet, "a", "b")
     scan(fleet, cluster="b", edit=cut_uplink)
     fleet.declare("c")
-    (file := tmp_path / "health.html").write_text(fleet.run("health", "--format", "html", status=1).stdout)
-    browser.open(file)
-    assert browser.texts("summary") == ["b: 1 warning in 127 links", "c: failed", "a: no fault in 128 links"]
-    browser.value("frames[0].document.querySelector('#faults button').click()")
-    assert browser.value("frames[0].document.querySelectorAll('.match').length") == 8
-    assert browser.errors == []
+    page = visit(fleet.run("health", "--format", "html", status=1).stdout)
+    assert texts(page, "summary") == ["b: 1 warning in 127 links", "c: failed", "a: no fault in 128 links"]
+    page.frames[1].locator("#faults button").first.click()
+    assert page.frames[1].locator(".match").count() == 8
