@@ -22,7 +22,7 @@ def rack_added(fleet):
     fleet.run("reconcile")
 
 
-@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+@pytest.mark.parametrize("form", ["text", "markdown"])
 def test_it_agrees_with_the_plan_and_ignores_uncommitted_work(fleet, form):
     reconciled(fleet)
     cable(fleet, THREE_RACKS)
@@ -30,6 +30,15 @@ def test_it_agrees_with_the_plan_and_ignores_uncommitted_work(fleet, form):
     fleet.run("reconcile")
     fleet.write(LOCK, "junk")
     assert fleet.run("diff", "HEAD~1", "--format", form).stdout == planned
+
+
+def test_its_json_is_the_plans_without_the_health_that_git_never_holds(fleet):
+    reconciled(fleet)
+    cable(fleet, THREE_RACKS)
+    planned = fleet.report("plan")
+    fleet.run("reconcile")
+    del planned["health"]
+    assert fleet.report("diff", "HEAD~1") == planned
 
 
 def test_exit_code_and_direction(fleet):
