@@ -95,9 +95,9 @@ def _path(above: set[str], parents: _NameSets) -> tuple[str, ...]:
 
 
 def _cabling(leaves: _NameSets, parents: _NameSets) -> Cabling:
-    """Several parents mean that these are real switches, not groups. The reply has no ports; the far end stands in."""
-    cables = [HostCable(host, leaf, leaf, host) for host in sorted(leaves) for leaf in sorted(leaves[host])]
-    links = [Link(child, parent, parent, child) for child in sorted(parents) for parent in sorted(parents[child])]
+    """Several parents mean that these are real switches, not groups. The reply names no adapter and no port."""
+    cables = [HostCable(host, "", leaf, "") for host in sorted(leaves) for leaf in sorted(leaves[host])]
+    links = [Link(child, "", parent, "") for child in sorted(parents) for parent in sorted(parents[child])]
     switches = {cable.switch for cable in cables} | {end for link in links for end in (link.switch, link.peer)}
     return Cabling({switch: switch for switch in sorted(switches)}, cables, links)
 

@@ -46,3 +46,22 @@ def test_node_ids_go_in_batches_and_a_sidecar_needs_no_token(fleet):
         fleet.declare(discovery=[source | {"nodeIds": "gpu-[1-150]"}])
         assert fleet.report("plan")["placed"] == 8
     assert {len(request.query["node_ids"].split(",")) for request in stand_in.requests} == {100, 50}
+
+
+def test_cables_and_health_invent_no_port_or_adapter(fleet):
+    leaves = {f"{unit}-{rail}": nodes(*(f"n{unit}{n}" for n in range(4))) for unit in "123" for rail in "ab"}
+    spines = {spine: {"switches": list(leaves)} for spine in ("spine-1", "spine-2")}
+    reconcile(fleet, leaves | spines)
+    table = fleet.run("cables", "demo").stdout
+    assert {"n10,Host,,1-a,Switch,,,", "1-a,Switch,,spine-1,Switch,,,"} <= set(table.splitlines())
+
+    leaves["2-b"]["nodes"].pop()
+    reconcile(fleet, leaves | spines)
+    (fault,) = fleet.report("health")["findings"]
+    assert (fault["message"].partition("; ")[2], fault["details"]) == ("it lacks a link to 2-b", [])
+
+    fleet.put("plan.csv", table)
+    fleet.declare(discovery=[{"source": "dsx", "file": "topology.json"}], health={"plan": "plan.csv"})
+    assert [fault["message"] for fault in fleet.report("health")["findings"]] == [
+        "n23 is not connected; the plan has it on 2-b"
+    ]
