@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from gitopsgen.commands.init.pin import PIN
 from gitopsgen.commands.revisions import find_commit, merge_base
-from gitopsgen.declaration import cluster_names
+from gitopsgen.declaration import cluster_names, load_cluster
+from gitopsgen.errors import GitopsgenError
 from gitopsgen.model.cluster import CLUSTERS
 from gitopsgen.publish.checkout import RECIPES, TEMPLATES, Checkout
 from gitopsgen.publish.git.repository import Revision
+from gitopsgen.publish.input_files import InputFiles
 
 _SHARED = {PIN, TEMPLATES, RECIPES}
 # gitopsgen's own repository has no pin: its clusters are rendered by the checkout.
@@ -29,7 +31,8 @@ def changed_clusters(checkout: Checkout, since: str) -> ChangedClusters:
     # With renames, a moved file would show under its new cluster alone.
     listing = repository.run("diff", "--name-only", "--no-renames", "-z", base, "--")
     listing += repository.run("ls-files", "--others", "--exclude-standard", "-z")
-    changed = [os.fsdecode(path).split("/") for path in listing.split(b"\0") if path]
+    paths = [os.fsdecode(path) for path in listing.split(b"\0") if path]
+    changed = [path.split("/") for path in paths]
 
     names = cluster_names(checkout.work)
     deleted = [name for name in cluster_names(Revision(repository, base)) if name not in names]
@@ -37,4 +40,14 @@ def changed_clusters(checkout: Checkout, since: str) -> ChangedClusters:
     if any(parts[0] in shared for parts in changed):
         return ChangedClusters(names, deleted)
     folders = {tuple(parts[:2]) for parts in changed}
-    return ChangedClusters([name for name in names if (CLUSTERS, name) in folders], deleted)
+    touched = [name for name in names if (CLUSTERS, name) in folders or _reads_any(checkout, name, paths)]
+    return ChangedClusters(touched, deleted)
+
+
+def _reads_any(checkout: Checkout, name: str, paths: list[str]) -> bool:
+    try:
+        cluster = load_cluster(checkout.work, name)
+    except GitopsgenError:
+        # It was broken before this branch, and must not fail the check of a change to another cluster.
+        return False
+    return bool(InputFiles(cluster, checkout.root).among(paths))

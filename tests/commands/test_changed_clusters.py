@@ -82,3 +82,17 @@ def test_a_revision_that_is_missing_or_unrelated_is_an_error_and_not_an_empty_li
         result = branch.run("list", "--changed-since", revision, "--format", "json", status=1)
         assert said in result.stderr
         assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "names"), [("scans/today.json", ["b"]), ("plans/b.csv", ["b"]), ("scans/README.md", [])]
+)
+def test_an_input_outside_the_folder_touches_the_cluster_that_reads_it(branch, path, names):
+    spec = {"discovery": [{"source": "lldp", "file": "../../scans/*.json"}], "health": {"plan": "../../plans/b.csv"}}
+    declaration = {"apiVersion": "gitopsgen/v1", "kind": "Cluster", "metadata": {"name": "b"}}
+    branch.write("clusters/b/cluster.yaml", json.dumps(declaration | {"spec": spec | {"outputs": {"slurm": {}}}}))
+    branch.write("clusters/broken/cluster.yaml", "[")
+    commit_all(branch)
+    branch.git("branch", "--force", "main")
+    branch.write(path, "new\n")
+    assert touched(branch) == names
