@@ -59,8 +59,14 @@ class Scontrol:
 
     def answers(self) -> bool:
         """The primary controller comes first. A backup that only stands by is UP too, and does not count."""
-        states = re.findall(r"\b(UP|DOWN)\b", self._run("ping", check=False)[0])
-        return states[:1] == ["UP"]
+        answer, stderr = self._run("ping", check=False)
+        # slurmctld may well be running, and whoever took it for down and restarted it would lose it.
+        if "Unable to process configuration file" in stderr:
+            raise DiscoveryError(
+                f"scontrol cannot load {self.slurm_conf or 'slurm.conf'}: {one_line(stderr.splitlines()[0])[-400:]}. "
+                "Mend that before slurmctld is restarted or reconfigured, since it cannot load it either."
+            )
+        return re.findall(r"\b(UP|DOWN)\b", answer)[:1] == ["UP"]
 
     def reconfigure(self) -> None:
         """Success says only that slurmctld took the request. It may still die of the new configuration."""

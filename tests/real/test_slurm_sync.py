@@ -257,3 +257,13 @@ def test_the_services_commands_pull_and_sync(fleet, behind, tmp_path):
             command = [sys.executable, "-m", program] if program == "gitopsgen" else [program]
             subprocess.run([*command, *arguments], check=True)
         assert rack_of_n1(slurm) == NEW_RACK
+
+
+@each_release
+def test_a_typo_in_slurm_conf_is_named_and_not_taken_for_a_dead_slurmctld(fleet, behind, release):
+    with behind(release=release) as slurm:
+        before = installed(slurm)
+        append(slurm, "Bogus=1\n")
+        report = sync(fleet, status=1)
+        assert (report["result"], report["slurm"], installed(slurm)) == ("refused", None, before)
+        assert "unrecognized key: Bogus" in report["errors"][0]

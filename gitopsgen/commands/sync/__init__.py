@@ -116,8 +116,8 @@ class _Sync:
         wanted = self._committed_file()
         report.file = self._conf.with_name(wanted.name)
         files = self._changes(wanted)
-        is_up = self._scontrol.answers()
-        site = Site(read_slurm_conf(self._conf), self._scontrol.nodes() if is_up else {})
+        conf, is_up = read_slurm_conf(self._conf), self._scontrol.answers()
+        site = Site(conf, self._scontrol.nodes() if is_up else {})
         problems = self._problems(wanted, site, self._scontrol.settings() if is_up else {})
         if not is_up:
             report.slurm = "down"
