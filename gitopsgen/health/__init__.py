@@ -55,6 +55,9 @@ def check_health(
         faults, unused = accept(cluster, faults, now.date(), complete=not gaps)
         notes += unused
 
+    if fabrics and not any(fabric.links for fabric in fabrics) and any(len(fabric.names) > 1 for fabric in fabrics):
+        notes.append("No link between switches was seen, so only the hosts' cables are judged.")
+
     links = sum(len(fabric.cables) + len(fabric.links) for fabric in fabrics)
     cannot_judge = "; ".join(dict.fromkeys(gap.rstrip(".") for gap in gaps)) or None
     failures = tuple(dict.fromkeys(str(gap) for gap in gaps if isinstance(gap, _Failure)))

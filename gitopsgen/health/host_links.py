@@ -11,9 +11,11 @@ from gitopsgen.health.peers import (
     ENOUGH_MODELS,
     FEWEST_TO_AGREE,
     SHARE_OF_A_DESIGN,
+    absent_from_series,
     absent_names,
     commonest,
     is_design,
+    is_most,
     most_reach,
     usual,
 )
@@ -35,6 +37,7 @@ class _Hosts:
     adapters: frozenset[str]
     side_switches: set[str]
     expected: int = 0
+    usual_adapters: frozenset[str] = frozenset()
 
 
 def missing_host_links(survey: Survey) -> Iterator[Fault]:
@@ -56,7 +59,31 @@ def missing_host_links(survey: Survey) -> Iterator[Fault]:
     excluded = _excluded_cables(survey, cables)
     for hosts in short:
         own = {host: [c for c in cables[host] if c.switch not in hosts.side_switches] for host in hosts.links}
-        yield from _short_hosts(survey, hosts, own, excluded)
+        yield from _by_leaf(survey, hosts, list(_short_hosts(survey, hosts, own, excluded)))
+
+
+def _by_leaf(survey: Survey, hosts: _Hosts, faults: list[Fault]) -> Iterator[Fault]:
+    """One fault for a leaf that most of its hosts have lost. A host that lacks other links too keeps its own."""
+    by_leaf = defaultdict(list)
+    for fault in faults:
+        is_one_link = hosts.expected - hosts.links[fault.nodes[0]] == 1 and len(fault.switches) == 1
+        by_leaf[fault.switches[0] if is_one_link else ""].append(fault)
+    for leaf, own in by_leaf.items():
+        total = len(own) + survey.adapters_on(survey.switch_ids[leaf]) if leaf else 0
+        if not leaf or not is_most(len(own), total):
+            yield from own
+            continue
+        own.sort(key=lambda fault: natural(fault.nodes[0]))
+        nodes = tuple(fault.nodes[0] for fault in own)
+        yield Fault(
+            fault_id("missing-switch", leaf, "hosts", str(len(own))),
+            "missing-switch",
+            "error",
+            f"{leaf} is in the scan, but has lost {len(own)} of its {total} hosts: {hostlist.brief(nodes)}",
+            nodes,
+            (leaf,),
+            tuple(" ".join((f"{fault.message}.", *fault.details)) for fault in own),
+        )
 
 
 def _cohorts(survey: Survey) -> list[_Hosts]:
@@ -96,9 +123,13 @@ def _set_expectations(survey: Survey, peers: list[_Hosts]) -> Iterator[tuple[_Ho
     usual_leaves = most_reach(len(hosts.leaves) for hosts in full)
     models = sorted(full, key=lambda hosts: hosts.cohort)[:ENOUGH_MODELS]
     alike = Counter(hosts.adapters for hosts in peers if typical[hosts.cohort] < wide)
+    adapters = commonest(Counter(other.adapters for other in models)) if models else frozenset()
     for hosts in peers:
         near, most = usual(hosts.links.values()), max(hosts.links.values())
-        hosts.expected = max(near, wide)
+        # Where just half of a group's hosts have a link more than usual, the rest of the fabric breaks the tie.
+        if near > wide > 0 and 2 * sum(count >= near for count in hosts.links.values()) == len(hosts.links):
+            near = wide
+        hosts.expected, hosts.usual_adapters = max(near, wide), adapters
         if most >= wide or len(hosts.links) < FEWEST_TO_AGREE:
             continue
         # No host here has the usual links: leaves are gone, or these are machines of another kind.
@@ -111,9 +142,9 @@ def _set_expectations(survey: Survey, peers: list[_Hosts]) -> Iterator[tuple[_Ho
             spines = {peer for leaf in hosts.leaves for peer in survey.fabric.peers[leaf] if survey.tier(peer)}
             if not survey.have_port_gaps(spines, 0):
                 continue
-        names = absent_names(survey.named(hosts.leaves), (survey.named(other.leaves) for other in models))
+        present, full_sets = survey.named(hosts.leaves), [survey.named(other.leaves) for other in models]
+        names = absent_names(present, full_sets) or absent_from_series(present, full_sets, survey.switch_ids)
         names = names if len(names) == gone else []
-        adapters = commonest(Counter(other.adapters for other in models))
         absent = sorted(adapters - hosts.adapters) if hosts.adapters < adapters else []
         if not _is_there_unused(survey, hosts, names):
             yield hosts, _missing_leaf(survey, hosts, f"{most} of the usual {wide}", gone, names, absent)
@@ -186,7 +217,12 @@ def _short_hosts(
             and (host, switch) not in excluded
         ]
         if (lost := hosts.expected - hosts.links[host] - (len(absent) - len(sure))) > 0:
-            yield _missing_link(survey, host, hosts.expected, lost, sure if len(sure) == lost else [], port)
+            fault = _missing_link(survey, host, hosts.expected, lost, sure if len(sure) == lost else [], port)
+            # With no whole host on its leaves, those of other groups still show which adapter it is.
+            lacking = hosts.usual_adapters.difference(adapter for _, adapter in slots(host))
+            if not absent and len(lacking) == lost and all(lacking):
+                fault = replace(fault, message=f"{fault.message}; it lacks {', '.join(sorted(lacking, key=natural))}")
+            yield fault
 
 
 def _model(full_hosts: Counter[Slots], votes: Mapping[tuple[str, str], int]) -> Slots:

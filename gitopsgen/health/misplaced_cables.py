@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from gitopsgen.formats.names import natural
-from gitopsgen.health.peers import FEWEST_TO_AGREE, commonest
+from gitopsgen.health.peers import FEWEST_TO_AGREE, commonest, most_reach
 from gitopsgen.health.survey import Cohort, Survey, host_of
 from gitopsgen.model.cabling import HostCable
 from gitopsgen.model.health import Fault, fault_id
@@ -16,9 +16,10 @@ SHARE_OF_A_RAIL = Fraction(2, 3)
 
 def outvoted_cables(survey: Survey) -> Iterator[Fault]:
     cables = survey.cables_of({host_of(cable) for cable in survey.fabric.miscabled})
+    redundant = _redundant_hosts(survey)
     for cable, message in survey.fabric.miscabled.items():
         host, switch = host_of(cable), survey.names[cable.switch]
-        if _is_last_on_its_leaf(survey, cable) or _is_other_network(survey, cable, cables[host]):
+        if host in redundant or _is_last_on_its_leaf(survey, cable) or _is_other_network(survey, cable, cables[host]):
             continue
         subject = fault_id("miscabled", host, switch, cable.port)
         yield Fault(subject, "miscabled", "warning", f"{host}: {message}", (host,), (switch,))
@@ -32,6 +33,14 @@ def outvoted_cables(survey: Survey) -> Iterator[Fault]:
             continue  # A leaf that is named unlike most is for storage or management, and may well reach every pod.
         ends = survey.names[link.switch], survey.names[link.peer]
         yield Fault(fault_id("uplink", ends[0], link.port or ends[1]), "uplink", "warning", message, switches=ends)
+
+
+def _redundant_hosts(survey: Survey) -> set[str]:
+    """Login, manager and storage hosts split their links between groups to outlive a leaf. Most of their kind do."""
+    strays = Counter(map(host_of, survey.fabric.miscabled))
+    split = {host: survey.cohorts[host].pattern for host in strays if 2 * strays[host] >= survey.link_counts[host]}
+    alike = Counter(split.values())
+    return {host for host, pattern in split.items() if 2 * alike[pattern] >= survey.pattern_sizes[pattern]}
 
 
 def _is_other_network(survey: Survey, cable: HostCable, own: list[HostCable]) -> bool:
@@ -86,6 +95,9 @@ def _rails_with_strays(survey: Survey, cohort: Cohort) -> dict[str, str]:
     for (switch, adapter), count in slots.items():
         if adapter and survey.group(switch) == cohort.group:
             adapters[switch][adapter] = count
+    # Hosts with fewer links than their leaves are spread over free ports, as storage servers are, and have no rails.
+    if most_reach(survey.link_counts[host] for host in survey.members[cohort]) < SHARE_OF_A_RAIL * len(adapters):
+        return {}
     # Hosts may name their adapters in two ways, such as mlx5_0 and HCA-1. Each way has its own vote.
     family = commonest(
         Counter(_family(adapter) for seen in adapters.values() for adapter in seen.elements()) or {"": 1}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Container, Hashable, Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar
@@ -70,6 +70,11 @@ def is_design(alike: int, peers: int) -> bool:
     return alike >= max(FEWEST_OF_A_DESIGN, SHARE_OF_A_DESIGN * peers)
 
 
+def is_most(count: int, total: int) -> bool:
+    """So many sick links on one device are more likely its fault than theirs."""
+    return count >= FEWEST_OF_A_DESIGN and 2 * count > total
+
+
 def absent_names(present: Collection[str], full_sets: Iterable[Collection[str]]) -> list[str]:
     """Beside su-2-leaf-[0,1,3], and a full set su-1-leaf-[0-3], su-2-leaf-2 is absent."""
     numberings = Counter(found for names in full_sets if (found := _numbering(names)))
@@ -82,6 +87,33 @@ def absent_names(present: Collection[str], full_sets: Iterable[Collection[str]])
         if names.issuperset(present):
             return sorted(names.difference(present))
     return []
+
+
+def absent_from_series(
+    present: Collection[str], full_sets: Iterable[Collection[str]], taken: Container[str]
+) -> list[str]:
+    """For numbers that run on from group to group: beside leaf[05,07,08], and a full set leaf[01-04], leaf06 is absent.
+
+    `taken` has the names in the scan. Empty unless just one answer fits.
+    """
+    steps = Counter(tuple(n - series[0] for n in series) for names in full_sets if (series := _series(names)))
+    if not steps or not (numbers := _series(present)) or not (found := _LAST_NUMBER.fullmatch(min(present))):
+        return []
+    answers = []
+    for first in (numbers[0] - step for step in commonest(steps) if step <= numbers[0]):
+        full = {first + step for step in commonest(steps)}
+        width = min(len(name) for name in present) - len(found[1] + found[3])
+        names = [f"{found[1]}{number:0{width}}{found[3]}" for number in sorted(full.difference(numbers))]
+        if full.issuperset(numbers) and not any(name in taken for name in names):
+            answers.append(names)
+    return answers[0] if len(answers) == 1 else []
+
+
+def _series(names: Collection[str]) -> list[int]:
+    """Their last numbers, in order, if they differ in nothing else."""
+    found = [match for name in names if (match := _LAST_NUMBER.fullmatch(name))]
+    is_series = len(found) == len(names) and len({match.group(1, 3) for match in found}) == 1
+    return sorted(int(match[2]) for match in found) if is_series else []
 
 
 def skipped_name(names: Collection[str]) -> str | None:

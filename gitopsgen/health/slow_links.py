@@ -6,9 +6,9 @@ from itertools import groupby
 from operator import attrgetter
 
 from gitopsgen.formats.names import natural
-from gitopsgen.health.peers import FEWEST_OF_A_DESIGN, FEWEST_TO_AGREE, is_design
+from gitopsgen.health.peers import FEWEST_TO_AGREE, is_design, is_most
 from gitopsgen.health.survey import Survey, Wire, host_of, rail_name, switch_of, turned
-from gitopsgen.model.cabling import HostCable, Link, LinkStatus, Rate
+from gitopsgen.model.cabling import LANE_GBPS, HostCable, Link, LinkStatus, Rate
 from gitopsgen.model.health import Fault, Kind, fault_id
 
 _Peers = tuple[str, str]
@@ -60,7 +60,7 @@ def _slow_cables(survey: Survey, by_status: dict[LinkStatus, list[HostCable]]) -
         peers = pattern, rail_name(cable.adapter)
         here, anywhere = near_norms[peers, cable.switch], wide_norms[peers]
         # One leaf may be sick. Two that run this adapter at the same lower rate are of an older generation.
-        is_older = here == rate and leaves[peers, here] >= FEWEST_TO_AGREE and not could_be
+        is_older = here == rate and leaves[peers, here] >= FEWEST_TO_AGREE and not could_be and _is_sold(rate)
         # The two ports of one adapter have one name, and one of them may serve a slower network.
         if not rate or is_older or 2 * wide[peers][rate] > survey.pattern_sizes[pattern]:
             anywhere = None
@@ -68,7 +68,18 @@ def _slow_cables(survey: Survey, by_status: dict[LinkStatus, list[HostCable]]) -
         if rate and norm and rate.gbps < norm.gbps:
             slow[cable] = norm
     older = _older_hosts(survey, slow)
-    return {cable: norm for cable, norm in slow.items() if cable.host not in older or cable.status.could_be}
+    for cable in [cable for cable in slow if cable.host in older and not cable.status.could_be]:
+        rate, own = cable.status.rate, older[host_of(cable)]
+        if rate and rate < min(own):
+            slow[cable] = min(own)
+        else:
+            del slow[cable]
+    return slow
+
+
+def _is_sold(rate: Rate | None) -> bool:
+    """Before XDR, a port has four lanes, or two if it is split. One lane is what a sick link falls back to."""
+    return rate is None or rate.lanes != 1 or rate.gbps >= LANE_GBPS["XDR"]
 
 
 def _rates_of_peers(
@@ -95,25 +106,26 @@ def _rates_of_peers(
     return near, wide
 
 
-def _older_hosts(survey: Survey, slow: Iterable[HostCable]) -> set[str]:
-    """Hosts whose every link is slower, and that have enough company in this to be a generation of their own."""
+def _older_hosts(survey: Survey, slow: Iterable[HostCable]) -> dict[str, set[Rate]]:
+    """Hosts whose every link is slower, each with those of its rates that enough others share to be a generation."""
     rates = defaultdict(list)
     for cable in slow:
-        rates[host_of(cable)].append(cable.status.rate)
-    kinds = {host: frozenset(own) for host, own in rates.items() if len(own) == survey.link_counts[host]}
-    near = Counter((survey.cohorts[host], kind) for host, kind in kinds.items())
-    wide = Counter((survey.cohorts[host].pattern, kind) for host, kind in kinds.items())
+        if cable.status.rate:
+            rates[host_of(cable)].append(cable.status.rate)
+    kinds = [(host, rate) for host, own in rates.items() if len(own) == survey.link_counts[host] for rate in set(own)]
+    near = Counter((survey.cohorts[host], rate) for host, rate in kinds)
+    wide = Counter((survey.cohorts[host].pattern, rate) for host, rate in kinds)
     sizes = survey.pattern_sizes
-    older = set()
-    for host, kind in kinds.items():
+    older = defaultdict(set)
+    for host, rate in kinds:
         cohort = survey.cohorts[host]
-        alike, peers = near[cohort, kind], len(survey.members[cohort])
-        if (
+        alike, peers = near[cohort, rate], len(survey.members[cohort])
+        if _is_sold(rate) and (
             alike == peers > 1
             or is_design(alike, peers)
-            or is_design(wide[cohort.pattern, kind], sizes[cohort.pattern])
+            or is_design(wide[cohort.pattern, rate], sizes[cohort.pattern])
         ):
-            older.add(host)
+            older[host].add(rate)
     return older
 
 
@@ -149,7 +161,7 @@ def _host_faults(survey: Survey, slow: dict[HostCable, Rate]) -> Iterator[Fault]
         host, switch = host_of(cable), survey.names[cable.switch]
         if by_host[host] == survey.link_counts[host] > 1:
             causes[host,].append(cable)
-        elif _is_most(by_switch[cable.switch], survey.adapters_on(cable.switch)):
+        elif is_most(by_switch[cable.switch], survey.adapters_on(cable.switch)):
             causes[switch, "hosts"].append(cable)
         else:
             causes[switch, cable.port or host].append(cable)
@@ -164,7 +176,7 @@ def _link_faults(survey: Survey, slow: dict[Link, Rate]) -> Iterator[Fault]:
     for link in sorted(slow, key=lambda link: natural(_ends(survey, link))):
         for end, count, name in ((link, lower[link.switch], "uplinks"), (turned(link), upper[link.peer], "downlinks")):
             peers = survey.fabric.peers[end.switch].items()
-            if _is_most(count, sum(n for peer, n in peers if survey.tier(peer) == survey.tier(end.peer))):
+            if is_most(count, sum(n for peer, n in peers if survey.tier(peer) == survey.tier(end.peer))):
                 causes[survey.names[end.switch], name].append(link)
                 break
         else:
@@ -174,10 +186,6 @@ def _link_faults(survey: Survey, slow: dict[Link, Rate]) -> Iterator[Fault]:
         yield _fault(survey, "slow-link", subject, links, lines, f"{len(links)} {subject[1]} of {subject[0]} are slow")
 
 
-def _is_most(count: int, total: int) -> bool:
-    return count >= FEWEST_OF_A_DESIGN and 2 * count > total
-
-
 def _inactive(survey: Survey) -> Iterator[Fault]:
     """Such a link is as good as missing. When most are so, the cause is not in the cables."""
     fabric = survey.fabric
@@ -185,7 +193,7 @@ def _inactive(survey: Survey) -> Iterator[Fault]:
     wires += [survey.lower_end_first(link) for link in fabric.links if link.status.state]
     wires.sort(key=lambda wire: natural(_ends(survey, wire)))
     lines = [f"{_ends(survey, wire)} is in state {wire.status.state}, and carries no traffic" for wire in wires]
-    if _is_most(len(wires), len(fabric.cables) + len(fabric.links)):
+    if is_most(len(wires), len(fabric.cables) + len(fabric.links)):
         summary = f"{len(wires):,} links are not active; check that a subnet manager is running"
         yield _fault(survey, "missing-link", ("not-active",), wires, lines, summary)
         return

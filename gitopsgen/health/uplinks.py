@@ -14,6 +14,7 @@ from gitopsgen.health.peers import (
     FEWEST_PEERS,
     FEWEST_TO_AGREE,
     commonest,
+    is_most,
     most_reach,
     skipped_name,
     usual,
@@ -61,9 +62,18 @@ def missing_uplinks(survey: Survey) -> Iterator[Fault]:
         members = [switch.id for plane, _ in found for switch in plane.members]
         yield _missing_upper(survey, uppers, members, max(count for _, count in found))
     links = survey.links_of([switch.id for switch, _, _ in short])
+    by_upper = defaultdict(list)
     for switch, expected, plane in short:
         ports = [link.port for link in links[switch.id] if link.peer in switch.uppers]
-        yield _missing_uplink(survey, switch, expected, plane, ports)
+        absent = _absent_uplinks(survey, switch, expected, plane)
+        fault = _missing_uplink(survey, switch, expected, absent, ports)
+        by_upper[min(absent) if len(absent) == 1 else "", plane].append(fault)
+    for (upper, plane), faults in by_upper.items():
+        # Half is the most that peers can show: beyond it, the loss is what is usual.
+        if upper and is_most(len(faults), len(plane.members) - 1):
+            yield _sick_upper(survey.names[upper], faults, len(plane.members))
+        else:
+            yield from faults
 
 
 def _roles(survey: Survey) -> dict[tuple[int | None, str, str], list[_Switch]]:
@@ -161,6 +171,8 @@ def _short_switches(
     for switch in switches:
         groups[switch.group].append(switch)
         pods[switch.parent].append(switch)
+    # Among units of many rails, a leaf that is a unit by itself serves another kind of host.
+    rails = most_reach(map(len, groups.values()))
     norms: dict[int, tuple[int, int]] = {}
 
     def norm(switch: _Switch, peers: list[_Switch]) -> int:
@@ -182,7 +194,8 @@ def _short_switches(
             wide = norm(switch, plane.members if len(plane.members) >= FEWEST_PEERS else pods[switch.parent])
             best_of_group = max(other.uplinks for other in group)
             # Pods differ in their links to the cores, and a whole unit with half the uplinks was built so.
-            if len(group) > 1 and (not is_leaf or 2 * best_of_group <= wide):
+            is_unit = len(group) > 1 or (is_leaf and rails > FEWEST_TO_AGREE)
+            if is_unit and (not is_leaf or 2 * best_of_group <= wide):
                 wide = min(wide, best_of_group)
             expected = max(near, wide)
             # What the whole plane lacks is a lost switch or a design, and no fault of this one.
@@ -193,14 +206,20 @@ def _short_switches(
     return short
 
 
-def _missing_uplink(survey: Survey, switch: _Switch, expected: int, plane: _Plane, ports: list[str]) -> Fault:
-    peers, name, lost = survey.fabric.peers, survey.names[switch.id], expected - switch.uplinks
+def _absent_uplinks(survey: Survey, switch: _Switch, expected: int, plane: _Plane) -> Counter[str]:
+    """How many it lacks to each switch above it. Empty if its peers do not show that."""
+    peers = survey.fabric.peers
     full = (other.id for other in plane.members if other.uplinks == expected)
     models = [peers[other] for other in sorted(full)[:ENOUGH_MODELS]]
     absent = Counter({upper: most_reach(model.get(upper, 0) for model in models) for upper in plane.uppers})
     absent -= Counter(peers[switch.id])
+    return absent if absent.total() == expected - switch.uplinks else Counter()
+
+
+def _missing_uplink(survey: Survey, switch: _Switch, expected: int, absent: Counter[str], ports: list[str]) -> Fault:
+    name, lost = survey.names[switch.id], expected - switch.uplinks
     message = f"{name} has {switch.uplinks} of the {counted(expected, 'uplink')} that switches like it have"
-    if absent.total() == lost:
+    if absent:
         ends = sorted((natural(survey.names[upper]), count) for upper, count in absent.items())
         lacks = [f"{count} to {upper}" for (_, upper), count in ends]
         if len(lacks) > MOST_SPINES_SPELLED_OUT:
@@ -216,6 +235,20 @@ def _missing_uplink(survey: Survey, switch: _Switch, expected: int, plane: _Plan
         message,
         switches=(name,),
         details=tuple(details),
+    )
+
+
+def _sick_upper(name: str, faults: list[Fault], below: int) -> Fault:
+    faults = sorted(faults, key=lambda fault: natural(fault.switches[0]))
+    lower = [fault.switches[0] for fault in faults]
+    return Fault(
+        fault_id("missing-switch", name, "downlinks", str(len(faults))),
+        "missing-switch",
+        "error",
+        f"{name} is in the scan, but has lost links to {len(faults)} of the {below} switches below it: "
+        f"{hostlist.brief(lower)}",
+        switches=(name, *lower),
+        details=tuple(" ".join((f"{fault.message}.", *fault.details)) for fault in faults),
     )
 
 

@@ -169,3 +169,63 @@ def test_small_storage_leaves_that_cut_across_groups_are_not_miscabled(site):
     for number, host in enumerate(fabric.truth):
         fabric.adapter(f"{host} mlx5_9", f"storage-{(number + 1) // 4}")
     assert not site.faults(fabric)
+
+
+def test_a_leaf_that_most_of_its_hosts_have_lost_is_one_fault(site):
+    fabric = fat_tree(hosts=8)
+    for number in range(1, 6):
+        fabric.remove(f"gpu-00{number} mlx5_1")
+    (fault,) = site.faults(fabric).values()
+    assert (fault.kind, fault.switches, len(fault.details)) == ("missing-switch", ("su-01-leaf-1",), 5)
+    assert fault.message == "su-01-leaf-1 is in the scan, but has lost 5 of its 8 hosts: gpu-[001-005]"
+
+
+@pytest.mark.parametrize(
+    ("unit_step", "rail_step", "dead", "named"),
+    [(4, 1, 1, True), (4, 1, 5, True), (4, 1, 6, True), (4, 1, 16, True), (1, 4, 6, True), (1, 4, 16, False)],
+)
+def test_a_dead_leaf_in_one_long_series_is_named_unless_two_names_fit(site, unit_step, rail_step, dead, named):
+    fabric = fat_tree()
+    names = {f"su-0{u + 1}-leaf-{r}": f"leaf{u * unit_step + r * rail_step + 1:02}" for u in range(4) for r in range(4)}
+    for old, new in names.items():
+        fabric.devices[old].description = new
+        if new == f"leaf{dead:02}":
+            fabric.remove(old)
+    (fault,) = site.faults(fabric).values()
+    assert fault.switches == ((f"leaf{dead:02}",) if named else ())
+
+
+def test_the_only_host_of_a_unit_is_told_which_adapter_it_lacks(site):
+    fabric = fat_tree()
+    add_unit(fabric, 5, 1, ["gpu-100"])
+    fabric.remove("gpu-100 mlx5_2")
+    assert site.faults(fabric)["missing-link/gpu-100"].message.endswith("it lacks mlx5_2")
+
+
+def test_a_second_link_on_half_of_a_small_unit_puts_no_host_in_the_wrong(site):
+    fabric = fat_tree(rails=1)
+    for host in ("gpu-001", "gpu-002"):
+        fabric.adapter(f"{host} mlx5_1", "su-01-leaf-0")
+    assert not site.faults(fabric)
+
+
+@pytest.mark.parametrize("hosts", [["ufm"], ["login1", "login2"], [f"oss{number}" for number in range(6)]])
+def test_service_hosts_may_have_a_link_in_each_of_two_units(site, hosts):
+    fabric = fat_tree(hosts=8)
+    for number, host in enumerate(hosts):
+        fabric.adapter(f"{host} mlx5_0", f"su-01-leaf-{number % 4}")
+        fabric.adapter(f"{host} mlx5_1", f"su-03-leaf-{number % 4}")
+    assert not site.faults(fabric)
+
+
+def test_storage_servers_on_the_free_ports_of_a_unit_have_no_rails(site):
+    fabric = fat_tree(hosts=8)
+    for number in range(6):
+        for adapter in range(2):
+            fabric.adapter(f"oss{number} mlx5_{adapter}", f"su-01-leaf-{(number + adapter) % 4}")
+    assert not site.faults(fabric)
+
+
+def test_a_fabric_seen_from_its_hosts_alone_says_that_uplinks_are_not_judged(site):
+    assert not site.report(fat_tree()).notes
+    assert "only the hosts' cables are judged" in site.report(fat_tree(spines=0)).notes[0]

@@ -117,3 +117,20 @@ def test_the_second_port_of_every_adapter_may_serve_a_slower_network(site):
         fabric.connect(fabric.devices[f"{host} mlx5_0"], fabric.switch("storage-1"))
     fabric.set_rate("storage-1", "4xFDR")
     assert not site.faults(fabric)
+
+
+def test_one_slow_link_of_an_older_host_is_judged_by_its_own_generation(site):
+    fabric = fat_tree(hosts=8)
+    for name in [name for name in fabric.devices if "gpu-001" < name < "gpu-009"]:
+        fabric.set_rate(name, "4xEDR")
+    fabric.set_rate("gpu-002 mlx5_1", "2xEDR")
+    (fault,) = site.faults(fabric).values()
+    assert fault.message == "gpu-002 mlx5_1 to su-01-leaf-1 port 2 runs at 2xEDR; links like it run at 4xEDR"
+
+
+@pytest.mark.parametrize(("rails", "leaves"), [(1, ["su-02-leaf-0"]), (4, ["su-01-leaf-1", "su-02-leaf-1"])])
+def test_whole_leaves_on_one_lane_are_no_older_generation(site, rails, leaves):
+    fabric = fat_tree(rails=rails, units=5)
+    for leaf in leaves:
+        fabric.set_rate(leaf, "1xSDR")
+    assert list(site.faults(fabric)) == [f"slow-link/{leaf}/hosts" for leaf in leaves]

@@ -85,3 +85,18 @@ def test_a_storage_leaf_that_reaches_one_spine_of_each_pod_is_no_fault(site, hos
     for pod in (1, 2):
         fabric.link("storage-1", f"pod-{pod}-spine-0")
     assert not site.faults(fabric)
+
+
+def test_a_spine_that_half_of_its_leaves_have_lost_is_one_fault(site):
+    fabric = fat_tree(spines=4)
+    leaves = [f"su-0{unit}-leaf-{rail}" for unit in (1, 2) for rail in range(4)]
+    cut(fabric, "pod-1-spine-1", *leaves)
+    (fault,) = site.faults(fabric).values()
+    assert (fault.kind, fault.switches) == ("missing-switch", ("pod-1-spine-1", *leaves))
+    assert "has lost links to 8 of the 16 switches below it" in fault.message
+
+
+def test_a_leaf_of_one_link_hosts_among_rail_units_may_have_half_the_uplinks(site):
+    fabric = fat_tree(spines=8)
+    add_unit(fabric, 5, 1, [f"gpu-10{host}" for host in range(8)], rails=1, spines=4)
+    assert not site.faults(fabric)
