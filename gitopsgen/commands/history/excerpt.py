@@ -5,8 +5,10 @@ the few lines about the node are cut out, and parsed as a small lock of their ow
 """
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from gitopsgen.errors import InputError
 from gitopsgen.formats.text import decode
@@ -15,7 +17,7 @@ from gitopsgen.model.lock import Lock
 from gitopsgen.model.lock_file import parse_lock
 
 _VERSION = re.compile(rb"^formatVersion: [0-9]+$", re.MULTILINE)
-_NEXT_SECTION = re.compile(rb"\n[a-z]")
+_TOP_KEY = re.compile(rb"\n([a-z][A-Za-z]*):")
 _END = re.compile(rb"\nshards: [0-9]+\n\Z")
 _GROUP = re.compile(rb'"(?:group|parent)": "([^"]+)"')
 
@@ -43,27 +45,24 @@ def _names(wanted: str) -> str:
 def _excerpt(content: bytes, wanted: str) -> bytes | None:
     """None if the text is not laid out as gitopsgen writes it."""
     version, end = _VERSION.search(content, 0, 1000), _END.search(content[-20:])
-    nodes = _section(content, b"nodes")
+    whole = _sections(content)
+    nodes = whole[b"nodes"]
     if not (version and end and nodes.startswith(b'\n  "')):
         return None
     found = _line(nodes, wanted.encode()) or b"".join(re.findall(rf'\n  "{_names(wanted)}": .*'.encode(), nodes))
-    pins = b"".join(_line(_section(content, b"pins"), name) for name in re.findall(rb'\n  "([^"]+)"', found))
-    every_group, groups, below = _section(content, b"groups"), b"", found
+    pins = b"".join(_line(whole[b"pins"], name) for name in re.findall(rb'\n  "([^"]+)"', found))
+    every_group, groups, below = whole[b"groups"], b"", found
     for _ in range(MAX_TIERS):
         below = b"".join(_line(every_group, name) for name in sorted(set(_GROUP.findall(below))))
         groups += below
-    sections = {b"groups": groups, b"nodes": found, b"pins": pins, b"renames": _section(content, b"renames")}
+    sections = {b"groups": groups, b"nodes": found, b"pins": pins, b"renames": whole[b"renames"]}
     return version[0] + b"".join(b"\n%s:%s" % item for item in sections.items() if item[1]) + end[0]
 
 
-def _section(content: bytes, name: bytes) -> bytes:
-    """Its lines, each after a line break."""
-    start = content.find(b"\n%s:\n" % name)
-    if start < 0:
-        return b""
-    start += len(name) + 2
-    end = _NEXT_SECTION.search(content, start)
-    return content[start : end.start() if end else None]
+def _sections(content: bytes) -> defaultdict[bytes, bytes]:
+    """The lines under each top-level key, each after a line break."""
+    keys = pairwise(_TOP_KEY.finditer(content))
+    return defaultdict(bytes, {key[1]: content[key.end() : following.start()] for key, following in keys})
 
 
 def _line(section: bytes, key: bytes) -> bytes:
