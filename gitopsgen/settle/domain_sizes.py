@@ -8,6 +8,7 @@ from gitopsgen.model.topology import Group, Topology
 
 _NVL72_NODES = 18  # 72 GPUs, four to a compute tray.
 _NVL72_ACCELERATORS = ("gb200", "gb300")
+_MOST_STRAYS = 2  # A rack with more extra nodes than a few replaced trays is other hardware.
 
 
 def oversized_domains(cluster: Cluster, topology: Topology, held: Collection[str]) -> Iterator[Finding]:
@@ -29,8 +30,11 @@ def oversized_domains(cluster: Cluster, topology: Topology, held: Collection[str
 
 
 def _is_nvl72(cluster: Cluster, racks: list[Group]) -> bool:
-    """The declaration names the hardware, or at least half of the racks have that very size."""
+    """The declaration names the hardware, or the racks' sizes give it away."""
     stack, kwok = cluster.spec.stack, cluster.spec.outputs.kwok
     declared = (stack and stack.accelerator, kwok and kwok.profile)
     full = sum(len(rack.nodes) == _NVL72_NODES for rack in racks)
-    return any(name in _NVL72_ACCELERATORS for name in declared) or 2 * full >= len(racks)
+    extra = [len(rack.nodes) - _NVL72_NODES for rack in racks if len(rack.nodes) > _NVL72_NODES]
+    # On a real floor most racks lack a tray or more, so few are exactly full.
+    barely_over = len(extra) <= full and max(extra, default=0) <= _MOST_STRAYS
+    return any(name in _NVL72_ACCELERATORS for name in declared) or 2 * full >= len(racks) or barely_over

@@ -40,6 +40,9 @@ def test_a_sources_domain_beats_the_group_and_is_still_held(fleet):
         (SITE, {"domains": {"from": "tier-0", "maxNodes": 3}}, "domain l1 has 4 nodes, but domains.maxNodes allows 3"),
         (NVL72, {"domains": {"maxNodes": 0}}, None),
         (NVL72, {"domains": {"maxNodes": 19}}, None),
+        ({"a[1-19]": "l1@r1", "b[1-18]": "l1@r2", "c[1-17]": "l1@r3", "d[1-11]": "l1@r4"}, {}, "domain r1 has 19"),
+        ({"a[1-32]": "l1@r1", "b[1-18]": "l1@r2", "c[1-8]": "l1@r3"}, {}, None),
+        ({"a[1-20]": "l1@r1", "b[1-20]": "l1@r2", "c[1-18]": "l1@r3"}, {}, None),
         ({"a[1-32]": "l1@r1", "b[1-31]": "l1@r2"}, {}, None),
     ],
 )
