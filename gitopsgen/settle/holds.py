@@ -79,7 +79,18 @@ def settle_membership(
     for pattern in NodeSelection.of(inventory.elastic.nodes).pick(candidates).unmatched:
         where = cluster.where("inventory", "elastic")
         findings.append(Finding("elastic", f"{where}: {pattern} matches no node, which is right if the pool is empty"))
-    if still_there := forget.nodes & (seen.paths.keys() | seen.domains.keys()):
+    still_there = forget.nodes & (seen.paths.keys() | seen.domains.keys())
+    locked = {node: lock.nodes[node] for node in still_there - frozen if node in lock.nodes}
+    lost_group = {node for node, was in locked.items() if was.group and node not in seen.paths}
+    lost_domain = {node for node, was in locked.items() if was.domain and node not in seen.domains}
+    for halved, lost, left in ((lost_group, "group", "domain"), (lost_domain, "domain", "group")):
+        if halved:
+            message = (
+                f"the {lost} is forgotten, but a source still gives a {left}; to leave a node out, "
+                "take it out of the inventory or exclude it with an override"
+            )
+            findings.append(Finding("forget", message, tuple(sorted(halved))))
+    if still_there := still_there - lost_group - lost_domain:
         message = "still seen by discovery, so not forgotten; to leave a node out, exclude it with an override"
         findings.append(Finding("forget", message, tuple(sorted(still_there))))
     return Membership(nodes, elastic, keep_group, keep_domain, held, tuple(findings))

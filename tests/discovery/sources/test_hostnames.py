@@ -1,5 +1,6 @@
 import pytest
 
+from gitopsgen.model.spec.sources.hostnames import HostnamesSource
 from tests.settle.site import findings, model, places
 
 RACKS = {"source": "hostnames", "match": r"^(?P<domain>r\d+)n"}
@@ -76,3 +77,18 @@ def test_the_first_source_wins_although_names_are_read_last(fleet, discovery, do
 def test_a_declaration_that_cannot_work_is_refused(fleet, options, cause):
     fleet.declare(discovery=[RACKS | options])
     assert cause in fleet.run("validate", status=1).stderr
+
+
+def test_the_schema_offers_no_key_that_the_source_refuses():
+    assert HostnamesSource.model_json_schema()["properties"].keys() == {"source", "match"}
+
+
+def test_forgetting_a_listed_node_says_that_its_name_keeps_it_in_its_domain(fleet):
+    fleet.declare(inventory={"nodes": "r1n[1-4]"}, discovery=[FABRIC, RACKS])
+    fleet.put("model.yaml", model({"r1n[1-4]": "l1"}))
+    fleet.run("reconcile")
+    fleet.put("model.yaml", model({"r1n[2-4]": "l1"}))
+    (halved, message), (seen, _) = findings(fleet.report("reconcile", "--forget", "r1*"), "forget")
+    assert (halved, seen) == (["r1n1"], ["r1n2", "r1n3", "r1n4"])
+    assert message.startswith("the group is forgotten, but a source still gives a domain")
+    assert places(fleet) == {"r1n1": "@r1", "r1n[2-4]": "l1@r1"}

@@ -4,11 +4,12 @@ import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from gitopsgen.errors import suggestion
 from gitopsgen.formats.trees import MAX_TIERS
-from gitopsgen.model.spec.options import Regex
-from gitopsgen.model.spec.sources.base import SourceOptions
+from gitopsgen.model.spec.options import Regex, Texts
+from gitopsgen.model.spec.sources.base import Rewrite, SourceOptions
 
 _TIERS = tuple(f"tier{tier}" for tier in range(MAX_TIERS))
 _PARTS = ("domain", "subDomain", *_TIERS)
@@ -21,7 +22,7 @@ def _python_spelling(value: Any) -> Any:
 
 
 class HostnamesSource(SourceOptions):
-    """The racks and rows that the nodes' names spell out. It takes neither `file` nor `rewrite`."""
+    """The racks and rows that the nodes' names spell out."""
 
     reads_node_names = True
 
@@ -29,6 +30,9 @@ class HostnamesSource(SourceOptions):
     match: Annotated[Regex, BeforeValidator(_python_spelling)] = Field(
         description="A regular expression with the named groups `domain`, `subDomain`, `tier0`, `tier1` and so on."
     )
+    # Every other source has these two. They are refused below, so the reference and editors must not offer them.
+    file: SkipJsonSchema[Texts] = ()
+    rewrite: SkipJsonSchema[Rewrite | None] = None
 
     @property
     def captured(self) -> frozenset[str]:
