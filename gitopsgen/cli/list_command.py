@@ -53,6 +53,8 @@ def command(repo: Path | None, clusters: tuple[str, ...], form: str, changed_sin
 
 
 def _print_table(summaries: list[dict[str, Any]], deleted: list[str]) -> None:
+    from gitopsgen.plan.topology_view import freeze_text
+
     rows = [("CLUSTER", "NODES", "GROUPS", "DOMAINS", "SOURCES", "OUTPUTS")]
     for item in summaries:
         nodes = "pending" if item["pending"] else str(item["nodes"])
@@ -62,3 +64,5 @@ def _print_table(summaries: list[dict[str, Any]], deleted: list[str]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         emit("  ".join(map(str.ljust, row, widths)).rstrip())
+    if frozen := [f"{item['name']}: frozen  {freeze_text(one)}" for item in summaries for one in item["freezes"]]:
+        emit("\n".join(["", *frozen]))

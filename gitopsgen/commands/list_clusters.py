@@ -3,6 +3,7 @@
 from typing import Any
 
 from gitopsgen.model.cluster import Cluster
+from gitopsgen.plan.topology_view import freezes_json
 from gitopsgen.publish.approved import topology_from
 from gitopsgen.publish.checkout import Checkout
 
@@ -19,4 +20,5 @@ def summary(cluster: Cluster, checkout: Checkout) -> dict[str, Any]:
         "nodes": len(topology.places),
         "groupsPerTier": topology.tier_sizes,
         "domains": len(topology.domains),
+        "freezes": freezes_json(cluster),
     }

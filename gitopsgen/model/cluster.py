@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -79,6 +80,16 @@ class Freeze(Options):
         if "nodes" in self.model_fields_set and not self.nodes:
             raise ValueError('"nodes" is empty. Name some, or remove the key to freeze the whole cluster')
         return self
+
+    def covers(self, node: str) -> bool:
+        """A node that is now listed in another case is the same Kubernetes Node."""
+        names, patterns = self._selection
+        return not self.nodes or node.lower() in names or bool(patterns.pick([node]).nodes)
+
+    @cached_property
+    def _selection(self) -> tuple[frozenset[str], NodeSelection]:
+        selection = NodeSelection.of(self.nodes)
+        return frozenset(map(str.lower, selection.names)), NodeSelection(patterns=selection.patterns)
 
 
 def _freezes(value: Any) -> Any:

@@ -14,7 +14,7 @@ from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.health import HealthReport
 from gitopsgen.model.topology import NOWHERE, Place, Topology
 from gitopsgen.plan.changes import NodeChange, Plan
-from gitopsgen.plan.topology_view import node_state, place_text, unplaced_notes
+from gitopsgen.plan.topology_view import freeze_reasons, node_state, place_text, unplaced_notes
 from gitopsgen.plan.wording import Row, change_rows, headline, size_text
 
 SIGNS = {"added": "+", "moved": "~", "extended": "^", "removed": "-", "changed": "*"}
@@ -122,6 +122,7 @@ def lay_out(
     for node in sorted(topology.lock.nodes.keys() | before.lock.nodes.keys(), key=natural):
         was, now, change = _state(before, node), _state(topology, node), changes.get(node)
         notes = [("override", reason) for reason in reasons.get(node, ())]
+        notes += [("frozen", reason) for reason in freeze_reasons(cluster, node)]
         notes += _place_notes(cluster, topology, node, change) if now or change else []
         mark: str = change.kind if change else ""
         if was != now and was not in ("", "placed"):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitopsgen.formats import hostlist
+from gitopsgen.formats.node_patterns import NodeSelection
 from gitopsgen.formats.text import counted
-from gitopsgen.model.cluster import Cluster
+from gitopsgen.model.cluster import Cluster, Freeze
 from gitopsgen.model.mermaid import box_id, tree_diagram
 from gitopsgen.model.topology import NOWHERE, Group, Place, Topology
 from gitopsgen.plan.json_view import group_json, place_json
@@ -24,7 +25,26 @@ def topology_text(cluster: Cluster, topology: Topology) -> str:
     for title, nodes in (("pinned", pinned), ("excluded", topology.excluded), ("unplaced", topology.unplaced)):
         if nodes:
             lines.append(f"{title}  {hostlist.fold(nodes)}")
+    lines += [f"frozen  {freeze_text(freeze)}" for freeze in freezes_json(cluster)]
     return "\n".join(lines)
+
+
+def freezes_json(cluster: Cluster) -> list[dict[str, Any]]:
+    return [{"nodes": _frozen_nodes(freeze), "reason": freeze.reason} for freeze in cluster.spec.freeze]
+
+
+def _frozen_nodes(freeze: Freeze) -> str | None:
+    """As declared, since a freeze also keeps out nodes that the lock does not have. None for the whole cluster."""
+    selection = NodeSelection.of(freeze.nodes)
+    return ",".join(filter(None, (hostlist.fold(selection.names), *selection.patterns))) or None
+
+
+def freeze_text(freeze: dict[str, Any]) -> str:
+    return f'{freeze["nodes"] or "the whole cluster"}: "{freeze["reason"]}"'
+
+
+def freeze_reasons(cluster: Cluster, node: str) -> list[str]:
+    return [freeze.reason for freeze in cluster.spec.freeze if freeze.covers(node)]
 
 
 def _branch(group: Group, groups: dict[str, Group], indent: str) -> Iterator[str]:
@@ -48,6 +68,7 @@ def topology_json(cluster: Cluster, topology: Topology) -> dict[str, Any]:
         "nodes": {node: place_json(place) for node, place in topology.places.items()},
         "unplaced": topology.unplaced,
         "excluded": sorted(topology.excluded),
+        "freezes": freezes_json(cluster),
     }
 
 
@@ -82,6 +103,7 @@ def node_text(cluster: Cluster, topology: Topology, node: str) -> str:
     rows = [(f"tier {tier}", name) for tier, name in enumerate(place.path)]
     rows += [(noun, name) for noun, name in (("domain", place.domain), ("sub-domain", place.sub_domain)) if name]
     rows += [("override", reason) for reason in _reasons(cluster, node)]
+    rows += [("frozen", reason) for reason in freeze_reasons(cluster, node)]
     if node in topology.lock.pins:
         rows.append(("discovered", place_text(found)))
     rows += unplaced_notes(cluster, topology, node)
@@ -96,6 +118,7 @@ def node_json(cluster: Cluster, topology: Topology, node: str) -> dict[str, Any]
         **(place_json(topology.places.get(node, NOWHERE)) or {"path": (), "domain": None, "subDomain": None}),
         "discovered": place_json(topology.discovered[node]),
         "overrides": _reasons(cluster, node),
+        "freezes": freeze_reasons(cluster, node),
         "elastic": topology.lock.nodes[node].elastic,
         "whyUnplaced": dict(unplaced_notes(cluster, topology, node)).get("why"),
     }
@@ -113,6 +136,8 @@ def unplaced_notes(cluster: Cluster, topology: Topology, node: str) -> list[tupl
         why.append("It is elastic, so it has a place only while a source shows it.")
     elif node in topology.lock.released:
         why.append("It had a place before.")
+    if freeze_reasons(cluster, node):
+        why.append("It is frozen, so it gets none until the freeze is lifted.")
     if node in topology.absent:
         why.append("It has no Kubernetes Node.")
     advice = f"Run `gitopsgen plan --cluster {cluster.name}` to see what discovery says about it today."

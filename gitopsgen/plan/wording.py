@@ -91,8 +91,10 @@ def notice_rows(plan: Plan) -> list[Row]:
         rows.append(
             Row("held", plan.held, f"not seen; {'keeps its' if len(plan.held) == 1 else 'each keeps its'} place")
         )
-    if plan.after.unplaced:
-        rows.append(Row("unplaced", plan.after.unplaced, "no source gives a place"))
+    # A source may well give a frozen node a place, and the freeze's row has said so.
+    frozen = set(plan.frozen)
+    if unplaced := tuple(node for node in plan.after.unplaced if node not in frozen):
+        rows.append(Row("unplaced", unplaced, "no source gives a place"))
     return rows + [Row("check", finding.nodes, finding.message) for finding in plan.findings if finding.kind != FROZEN]
 
 

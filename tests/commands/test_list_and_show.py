@@ -67,3 +67,26 @@ def test_an_unplaced_node_that_is_elastic_says_so(fleet):
     ]
     listed = "The inventory lists it, but it has no place from model."
     assert why == [None, listed, f"{listed} It is elastic, so it has a place only while a source shows it."]
+
+
+def test_list_and_show_name_each_freeze(fleet):
+    reconciled(fleet, inventory={"nodes": ["gpu-[01-17]"]})
+    freeze = [{"nodes": "GPU-02,gpu-1?", "reason": "ticket 7"}, {"reason": "audit"}]
+    declared(fleet, inventory={"nodes": ["gpu-[01-17]"]}, freeze=freeze)
+    expected = [{"nodes": "GPU-02,gpu-1?", "reason": "ticket 7"}, {"nodes": None, "reason": "audit"}]
+    for command in (["list"], ["show", "demo"]):
+        text = fleet.run(*command).stdout
+        assert 'frozen  GPU-02,gpu-1?: "ticket 7"\n' in text
+        assert 'frozen  the whole cluster: "audit"\n' in text
+        answer = json.loads(fleet.run(*command, "--format", "json").stdout)
+        assert answer.get("clusters", [answer])[0]["freezes"] == expected
+    for node, reasons in {
+        "gpu-01": ["audit"],
+        "gpu-02": ["ticket 7", "audit"],
+        "gpu-10": ["ticket 7", "audit"],
+    }.items():
+        assert json.loads(fleet.run("show", "demo", node, "--format", "json").stdout)["freezes"] == reasons
+    unplaced = fleet.run("show", "demo", "gpu-17").stdout
+    assert "frozen      ticket 7" in unplaced
+    assert "until the freeze is lifted" in unplaced
+    assert "ticket 7" in fleet.run("show", "demo", "--format", "html").stdout

@@ -123,3 +123,12 @@ def test_frozen_nodes_never_change_whatever_is_seen(seed):
         approved = Topology.from_lock(parse_lock(text, "lock"))
         assert [approved.discovered.get(node) for node in nodes] == [first.discovered.get(node) for node in nodes]
         assert dump_lock(settle(cluster, approved, None, Forget()).topology.lock) == text
+
+
+def test_a_listed_node_that_a_freeze_keeps_out_is_not_said_to_lack_a_source(fleet):
+    inventory = {"nodes": "a[1-5],b[1-4],c[1-5]"}
+    reconcile(fleet, SITE, inventory=inventory)
+    show(fleet, RECABLED, inventory=inventory, freeze=EVERYTHING)
+    text = fleet.run("plan").stdout
+    assert "c5 would be added to l3" in text
+    assert [line.split()[1] for line in text.splitlines() if "no source gives a place" in line] == ["a5"]
