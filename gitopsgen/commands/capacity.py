@@ -20,7 +20,11 @@ def count_jobs(checkout: Checkout, name: str, job_nodes: Sequence[int] = (), wit
     cluster = load_cluster(checkout.work, select_clusters(checkout.work, [name])[0])
     topology = approved_topology(checkout, cluster)
     sizes = job_sizes(job_nodes or cluster.spec.job_sizes, topology)
-    return Capacity(name, topology, sizes, _picked(name, topology, without), _gpus(checkout, cluster, topology))
+    stated = cluster.spec.gpus_per_node or any(
+        _GPU_COUNT in topology.lock.nodes[node].labels for node in topology.places
+    )
+    gpus = _stated_gpus(cluster, topology) if stated else _twins_gpus(checkout, cluster)
+    return Capacity(name, topology, sizes, _picked(name, topology, without), gpus, bool(gpus and not stated))
 
 
 def _picked(cluster: str, topology: Topology, texts: Sequence[str]) -> tuple[str, ...]:
@@ -38,14 +42,16 @@ def _picked(cluster: str, topology: Topology, texts: Sequence[str]) -> tuple[str
     return nodes
 
 
-def _gpus(checkout: Checkout, cluster: Cluster, topology: Topology) -> int | None:
+def _stated_gpus(cluster: Cluster, topology: Topology) -> int | None:
     """For each node. None unless it is known, and the same for all."""
     if cluster.spec.gpus_per_node:
         return cluster.spec.gpus_per_node
     counts = {topology.lock.nodes[node].labels.get(_GPU_COUNT, "") for node in topology.places}
-    if any(counts):
-        count = counts.pop()
-        return int(count) or None if count.isdecimal() and not counts else None
+    count = counts.pop()
+    return int(count) or None if count.isdecimal() and not counts else None
+
+
+def _twins_gpus(checkout: Checkout, cluster: Cluster) -> int | None:
     # The default profile says nothing about the real nodes.
     if (twin := cluster.spec.outputs.kwok) and "profile" in twin.model_fields_set:
         from gitopsgen.outputs.kwok import profile_of

@@ -164,7 +164,7 @@ def _missing_leaf(survey: Survey, hosts: _Hosts, links: str, gone: int, names: l
     if names and all(name in survey.switch_ids for name in names):
         cause = f"{hostlist.brief(names)} is in the scan, but has lost every host"
     else:
-        guess = f", by the names {hostlist.brief(names)}" if names else ""
+        guess = f", probably {hostlist.brief(names)}" if names else ""
         cause = f"{'a leaf is' if gone == 1 else f'{gone} leaves are'} missing{guess}"
     lacking = f"; none has {', '.join(adapters)}" if adapters else ""
     return Fault(

@@ -257,7 +257,7 @@ def _missing_upper(survey: Survey, uppers: frozenset[str], below: list[str], gon
     names = (name,) if name and gone == 1 and name not in survey.switch_ids else ()
     lower = hostlist.brief(survey.named(below))
     cause = f"{'a switch is' if gone == 1 else f'{gone} switches are'} missing"
-    cause += f", by the names {name}" if names else f" beside {hostlist.brief(others)}"
+    cause += f", probably {name}" if names else f" beside {hostlist.brief(others)}"
     return Fault(
         fault_id("missing-switch", *(names or ("beside", others[0])), str(gone) if gone > 1 else ""),
         "missing-switch",

@@ -21,6 +21,7 @@ class Capacity:
     sizes: list[int]
     without: tuple[str, ...] = ()
     gpus_per_node: int | None = None
+    gpus_are_the_twins: bool = False
 
     @cached_property
     def levels(self) -> list[Level]:
@@ -77,6 +78,8 @@ def as_text(capacity: Capacity) -> str:
     paragraphs.append(_short_lines(capacity))
     if unplaced := capacity.topology.unplaced:
         paragraphs.append([f"Not counted, for lack of a place: {hostlist.brief(unplaced)}"])
+    if capacity.gpus_are_the_twins:
+        paragraphs.append(['GPUs are counted from the KWOK profile. If the real nodes differ, set "gpusPerNode".'])
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 

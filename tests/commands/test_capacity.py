@@ -178,3 +178,14 @@ def test_the_counts_are_metrics_and_a_size_that_is_dropped_goes(fleet, tmp_path)
     fleet.put("model.yaml", "blocks: [")
     fleet.run("reconcile", "--metrics-file", file, status=1)
     assert [line for line in file.read_text().splitlines() if "domain" in line] == expected
+
+
+def test_a_count_of_gpus_that_is_only_the_twins_says_so(fleet):
+    reconciled(fleet, {"kwok": {"profile": "gb200"}}, racks(2, 2))
+    assert "counted from the KWOK profile" in fleet.run("capacity", "demo").stdout
+
+
+def test_a_cluster_from_init_claims_no_count_of_gpus(fleet):
+    fleet.run("init", "demo", "--source", "model")
+    fleet.run("reconcile")
+    assert "GPU" not in fleet.run("capacity", "demo").stdout
