@@ -38,6 +38,13 @@ from gitopsgen.formats.labels import parse_labels
     metavar="KEY=VALUE",
     help="A label for the cluster, which may select defaults. Give it again for more.",
 )
+@click.option(
+    "--output",
+    "outputs",
+    multiple=True,
+    type=click.Choice(["nfd", "slurm", "kwok"]),
+    help="What to render. Give it again for more. Default: what the fleet's defaults choose, or else all three.",
+)
 @click.option("--repo-url", metavar="URL", help="This repository, as Argo CD reaches it. Default: the remote `origin`.")
 @click.option(
     "--gitopsgen-url", metavar="URL@REF", help="The gitopsgen that the workflows install. Default: the running one."
@@ -51,6 +58,7 @@ def command(
     nodes: str | None,
     node_list: Path | None,
     labels: tuple[str, ...],
+    outputs: tuple[str, ...],
     repo_url: str | None,
     gitopsgen_url: str | None,
     forge: str | None,
@@ -58,14 +66,14 @@ def command(
 ) -> None:
     """Declare a new cluster.
 
-    In a new fleet it also writes the workflows and the bootstrap Application. To start one in a subfolder of a
-    repository, name that folder with --repo. Outside a repository, it makes one.
+    In a new fleet it also writes the workflows and, for Kubernetes, the bootstrap Application. To start a fleet in a
+    subfolder of a repository, name that folder with --repo. Outside a repository, it makes one.
     """
     from gitopsgen.commands.init import init_cluster
 
     root = options.top_to_declare_in(repo)
     written, steps = init_cluster(
-        root, name, source, files, nodes, repo_url, gitopsgen_url, node_list, parse_labels(labels), forge
+        root, name, source, files, nodes, repo_url, gitopsgen_url, node_list, parse_labels(labels), forge, outputs
     )
     for path in written:
         emit(f"wrote {openable(path)}")

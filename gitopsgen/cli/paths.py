@@ -31,7 +31,9 @@ def openable(message: str) -> str:
         is_path = os.path.isdir(top / file) if rest else "." in file and os.path.isfile(top / file)  # noqa: PTH112, PTH113
         if not is_path:
             return found[0]
-        path, is_in_command = os.path.relpath(top / file), message.count("`", 0, found.start()) % 2
+        # From a folder far away, the absolute path is the easier one to read.
+        path = min(os.path.relpath(top / file), os.path.normpath(top / file), key=len)
+        is_in_command = message.count("`", 0, found.start()) % 2
         return (shlex.quote(path) if is_in_command else path) + first.removeprefix(file) + rest
 
     return _PATH.sub(from_here, message) + gap + text

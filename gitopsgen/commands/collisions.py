@@ -35,6 +35,10 @@ def namesakes(work: WorkTree, names: Collection[str]) -> Iterator[str]:
                 )
 
 
+def uses_argocd(work: WorkTree) -> bool:
+    return any(_with_applications(work, cluster_names(work)))
+
+
 def _shared_destinations(clusters: Iterable[tuple[Cluster, ArgocdOutput]], checked: set[str]) -> Iterator[str]:
     names, places = defaultdict(set), defaultdict(set)
     for cluster, argocd in clusters:

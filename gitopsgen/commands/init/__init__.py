@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from gitopsgen.commands.collisions import namesakes
-from gitopsgen.commands.init.inherited import Inherited
+from gitopsgen.commands.collisions import namesakes, uses_argocd
+from gitopsgen.commands.init.inherited import OUTSIDE_KUBERNETES, Inherited
 from gitopsgen.commands.init.pin import PIN, Pin, given_pin, has_extra, installed_pin
 from gitopsgen.commands.init.stack_proposal import StackProposal, nodes_in, obstacles, propose_stack
-from gitopsgen.commands.init.workflows import ci_files, likely_forge
+from gitopsgen.commands.init.workflows import ci_files, installs_pin_as_written, likely_forge
 from gitopsgen.commands.scontrol import Scontrol
 from gitopsgen.declaration import cluster_names, parse_cluster
 from gitopsgen.declaration.defaults import load_defaults
@@ -86,7 +86,7 @@ class Scaffold:
             forge = self._forge or likely_forge(self._url, self._root)
             ci, steps = ci_files(self.templates, self._root, self._folder, forge)
             about_place += steps
-        if is_new_fleet:
+        if cluster.spec.outputs.argocd and (is_new_fleet or not uses_argocd(self.work)):
             files |= fleet_files(cluster, self.templates, self._folder, has_neighbours=bool(other_fleets(self.work)))
         files |= {self._folder.from_top(path): text for path, text in ci.items()}
         if is_new_fleet:
@@ -101,7 +101,7 @@ class Scaffold:
         self._root.write({from_root(path): content for path, content in new.items()})
 
         steps = [
-            *([_argocd_step(cluster, is_new_fleet=BOOTSTRAP in new)] if cluster.spec.outputs.argocd else []),
+            *([_argocd_step(cluster, has_bootstrap=BOOTSTRAP in new)] if cluster.spec.outputs.argocd else []),
             f"Run `gitopsgen plan --cluster {name}` to see the topology. When it is right, commit these files; "
             "`gitopsgen reconcile` then commits the topology.",
         ]
@@ -109,7 +109,7 @@ class Scaffold:
             steps.insert(
                 -1, f"The cluster takes defaults from {FLEET_FILE}. `gitopsgen query {name} spec --explain` shows them."
             )
-        if self._url is None and self.argocd_keys:
+        if self._url is None and self.argocd_keys and cluster.spec.outputs.argocd:
             where = " and ".join(path for path in (paths.declaration, BOOTSTRAP) if path in new)
             steps.insert(0, f"For Kubernetes: Argo CD needs a URL for this repository. Set repoURL in {where}.")
         if self._repository and self._repository.ignores(paths.declaration):
@@ -118,7 +118,8 @@ class Scaffold:
             steps.insert(-1, f"For CI: {_pin_step(pin)}")
         elif self._pin:
             steps.insert(-1, f"--gitopsgen-url is for a new fleet. To change this one's gitopsgen, edit {PIN}.")
-        if missing := [extra for extra in extras if not has_extra(new.get(PIN) or self.work.read(PIN) or "", extra)]:
+        missing = [extra for extra in extras if not has_extra(self.work.read(PIN) or "", extra)]
+        if missing and installs_pin_as_written(self._root, self._folder):
             steps.insert(-1, f"The workflows need a vendor's SDK: in {PIN}, write gitopsgen[{','.join(missing)}].")
         return list(new), [*about_place, *steps]
 
@@ -152,6 +153,7 @@ def init_cluster(
     node_list: Path | None = None,
     labels: Sequence[Label] = (),
     forge: str | None = None,
+    chosen_outputs: Sequence[str] = (),
 ) -> tuple[list[str], list[str]]:
     """The files that it wrote, and what is left for the user to do."""
     if source not in SOURCES:
@@ -178,7 +180,9 @@ def init_cluster(
     elif reply and not nodes and (listed := nodes_in(inputs[reply])):
         inventory = reply
     plugin = _slurm_plugin(source, (inputs[base] for base in replies), listed)
-    outputs = [] if inherited.chooses_outputs else [one for one in _OUTPUTS if one not in inherited.outputs]
+    usual = [] if inherited.chooses_outputs else [one for one in _OUTPUTS if one not in inherited.outputs]
+    outputs = chosen_outputs or usual
+    has_kubernetes = bool(listed) or inherited.has_kubernetes or not OUTSIDE_KUBERNETES.issuperset(outputs)
     version = _slurm_version() if "slurm" in outputs else None
 
     def declaration(stack: StackProposal | None) -> str:
@@ -195,7 +199,7 @@ def init_cluster(
             inherits_inventory=bool(inherited.spec.get("inventory")),
             inherits_source=inherits_source,
             outputs=outputs,
-            argocd_keys=scaffold.argocd_keys,
+            argocd_keys=scaffold.argocd_keys if has_kubernetes else (),
         )
 
     stack = propose_stack(listed) if listed else None
@@ -248,12 +252,12 @@ def _stack_step(stack: StackProposal, paths: ClusterPaths) -> str:
     return f'The Nodes show {criteria}. Review "stack" in {paths.declaration}: Argo CD will install what it chooses.'
 
 
-def _argocd_step(cluster: Cluster, *, is_new_fleet: bool) -> str:
+def _argocd_step(cluster: Cluster, *, has_bootstrap: bool) -> str:
     add = f"argocd cluster add CONTEXT --name {cluster.name}"
     needs = f"For Kubernetes: Give Argo CD this repository, and the cluster with `{add}`."
     if cluster.spec.outputs.nfd and not cluster.spec.stack:
         needs += " The cluster needs Node Feature Discovery, with its CRDs."
-    if is_new_fleet:
+    if has_bootstrap:
         needs += f" Once the topology is pushed, run `kubectl apply --server-side -f {BOOTSTRAP}` where Argo CD runs."
     return needs
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from gitopsgen.model.spec.options import is_off, listed
 
+OUTSIDE_KUBERNETES = frozenset({"slurm", "graph"})
+"""The outputs that leave Argo CD nothing to apply."""
+
 
 @dataclass(frozen=True)
 class Inherited:
@@ -20,6 +23,11 @@ class Inherited:
     def chooses_outputs(self) -> bool:
         """`argocd` only delivers what the others render."""
         return any(name != "argocd" and not is_off(options) for name, options in self.outputs.items())
+
+    @property
+    def has_kubernetes(self) -> bool:
+        turned_on = {name for name, options in self.outputs.items() if not is_off(options)}
+        return bool(turned_on - OUTSIDE_KUBERNETES) or not is_off(self.spec.get("stack", False))
 
     def has_source(self, kind: str, files: Collection[str]) -> bool:
         """Whether its discovery has a source of this kind, which reads these files."""

@@ -62,6 +62,12 @@ def workflow_files(
     }
 
 
+def installs_pin_as_written(root: WorkTree, folder: FleetFolder) -> bool:
+    """The first release's workflow does. Today's gives each cluster's job the extras of its sources."""
+    workflow = root.read(f"{_GITHUB}/topology-reconcile{folder.suffix}.yaml")
+    return workflow is not None and "TOPOLOGY_EXTRAS" not in workflow
+
+
 def _expression(text: str) -> str:
     """Actions and Jinja use the same braces."""
     return "${{ " + text + " }}"

@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from gitopsgen.cli import main
+from tests.support.defaults import fleet_file
 from tests.support.node_lists import node, node_list
 
 
@@ -27,12 +30,35 @@ def test_following_the_last_step_leaves_no_warning(fleet):
     assert fleet.report("reconcile")["notes"] == []
 
 
-def test_the_pin_gets_a_live_sources_extra_or_the_user_is_told(fleet):
+def test_only_a_workflow_of_the_first_release_needs_an_extra_in_the_pin(fleet):
     first = fleet.run("init", "east", "--source", "aws", "--gitopsgen-url", "https://git.example.com/g.git@v1")
     pin = (fleet.root / "requirements-gitopsgen.txt").read_text()
     assert pin.endswith("gitopsgen[aws] @ git+https://git.example.com/g.git@v1\n")
-    assert "SDK" not in first.stderr + fleet.run("init", "west", "--source", "aws").stderr
+    assert "SDK" not in first.stderr + fleet.run("init", "south", "--source", "gcp").stderr
+    fleet.write(".github/workflows/topology-reconcile.yaml", "run: pip install -r requirements-gitopsgen.txt\n")
+    assert "SDK" not in fleet.run("init", "west", "--source", "aws").stderr
     assert "write gitopsgen[gcp]" in fleet.run("init", "north", "--source", "gcp").stderr
+
+
+@pytest.mark.parametrize("by_default", [False, True])
+def test_a_slurm_site_gets_nothing_for_kubernetes_until_a_cluster_needs_it(fleet, by_default):
+    if by_default:
+        fleet.write("gitopsgen.yaml", fleet_file("spec: {outputs: {slurm: {}}}"))
+    said = fleet.run("init", "hpc", "--source", "model", *([] if by_default else ["--output", "slurm"])).output
+    assert "Kubernetes" not in said and "bootstrap" not in said
+    fleet.run("reconcile")
+    assert sorted(path.name for path in (fleet.root / "clusters/hpc/rendered").iterdir()) == ["README.md", "slurm"]
+    assert "-f bootstrap.yaml" in fleet.run("init", "k8s", "--source", "model", "--output", "nfd").stderr
+    (fleet.root / "bootstrap.yaml").unlink()
+    assert "bootstrap" not in fleet.run("init", "more", "--source", "model", "--output", "nfd").output
+
+
+def test_a_fleet_far_away_is_named_by_its_absolute_path(fleet, tmp_path, monkeypatch):
+    (here := tmp_path.joinpath(*"x" * len(str(tmp_path)))).mkdir(parents=True)
+    monkeypatch.chdir(here)
+    said = CliRunner().invoke(main, ["init", "hpc", "--source", "model", "--repo", str(fleet.root / "gpu")]).output
+    assert f"wrote {fleet.root}/gpu/clusters/hpc/cluster.yaml" in said
+    assert "../" not in said
 
 
 def test_every_file_is_read(fleet, tmp_path):

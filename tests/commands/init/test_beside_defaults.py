@@ -51,8 +51,9 @@ def test_a_fleet_that_turns_argocd_off_gets_no_bootstrap(fleet):
     assert not (fleet.root / "bootstrap.yaml").exists()
 
 
-def test_an_inherited_source_asks_for_its_sdk_in_the_pin(fleet):
+def test_an_inherited_source_asks_for_its_sdk_in_the_pin_of_an_old_workflow(fleet):
     three_clusters(fleet)
+    fleet.write(".github/workflows/topology-reconcile.yaml", "run: pip install -r requirements-gitopsgen.txt\n")
     share(fleet, for_canaries("discovery: [{source: aws, regions: [us-east-1]}]"))
     assert "gitopsgen[aws]" in init(fleet, "--source", "aws", "--label", "ring=canary")
     assert "discovery" not in written(fleet)
