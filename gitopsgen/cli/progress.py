@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import click
 
@@ -28,7 +28,8 @@ def progress() -> Iterator[Show]:
         with lock:
             # Not sooner: worker processes start quickest from a program that has no threads yet.
             if not stages:
-                timer.start()
+                with suppress(RuntimeError):  # At the limit on processes, the run goes on without showing this.
+                    timer.start()
             stages[cluster] = stage
             for show in shows:
                 show(cluster, stage)
@@ -46,7 +47,7 @@ def progress() -> Iterator[Show]:
             yield update
         finally:
             timer.cancel()
-            if stages:
+            with suppress(RuntimeError):  # It may never have started.
                 timer.join()
             # After Ctrl-C, scans that were abandoned still report.
             with lock:

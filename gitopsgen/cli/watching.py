@@ -38,7 +38,7 @@ def keep_reconciling(
 
     def on_signal(*_: object) -> None:
         busy = set(stages.values()) - {"done"}
-        if wakeups.stopped and busy == {"discovering"}:
+        if wakeups.stopped and busy and all(stage.startswith("discovering") for stage in busy):
             raise KeyboardInterrupt
         if busy and not wakeups.stopped:
             # The signal may have come in the middle of a write to the same stream.

@@ -8,7 +8,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 from gitopsgen.declaration import load_cluster
@@ -21,7 +20,7 @@ from gitopsgen.model.tree import Tree
 from gitopsgen.plan.changes import Plan
 from gitopsgen.reconcile.pipeline import scan_cluster
 from gitopsgen.reconcile.run import Base, Outcome, Run, Scan
-from gitopsgen.reconcile.workers import Workers, worker_count
+from gitopsgen.reconcile.workers import Threads, Workers, worker_count
 
 _SCANS_AT_ONCE = 8
 # Clusters that are ready wait in memory for their turn. More would only help behind one scan that is far the slowest.
@@ -71,8 +70,11 @@ def scan_and_deliver(
     pickle. If it returns an `Outcome`, there is nothing to deliver.
     """
 
+    # A worker does both before it answers.
+    first_stage = f"discovering and {doing}" if worker_count(len(names)) else "discovering"
+
     def scanner(name: str) -> Callable[[str], Scan]:
-        run.progress(name, "discovering")
+        run.progress(name, first_stage)
         return partial(scan_cluster, base=newest_base())
 
     outcomes = []
@@ -115,11 +117,11 @@ def _side_by_side(
             yield from map(start, names)
             return
         at_once = max(_SCANS_AT_ONCE, count)
-        threads = stack.enter_context(ThreadPool(at_once))
-        jobs = (threads.apply_async(start, (name,)) for name in names)
+        threads = stack.enter_context(Threads(min(at_once, len(names))))
+        jobs = (threads.submit(partial(start, name)) for name in names)
         started = deque(islice(jobs, at_once + _MOST_WAITING))
         while started:
-            yield started.popleft().get()
+            yield started.popleft().result()
             started.extend(islice(jobs, 1))
 
 

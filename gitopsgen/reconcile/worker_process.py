@@ -4,6 +4,7 @@ multiprocessing's pools do not fit. They fork a program that has threads, or els
 one worker that is killed breaks the whole pool.
 """
 
+import errno
 import gc
 import logging
 import os
@@ -65,24 +66,32 @@ class WorkerProcess:
             if not self.is_alive:
                 answer.set_exception(WorkerLostError(self._cause))
                 return answer
-            self._waiting[number] = answer
             self._start_reader()
+            self._waiting[number] = answer
             with suppress(OSError):  # The reader finds out why.
                 self._connection.send(request)
         return answer
 
     def stop(self) -> None:
         """Abandons the jobs. `join` waits until the process has gone."""
-        with self._lock, suppress(OSError):
-            self._start_reader()
-            self._socket.shutdown(socket.SHUT_WR)
+        with self._lock:
+            with suppress(OSError):
+                self._start_reader()
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_WR)
 
     def join(self) -> None:
-        self._reader.join()
+        if self._reader.ident is not None:
+            self._reader.join()
+        elif self.is_alive:
+            self._read()
 
     def _start_reader(self) -> None:
         if self._reader.ident is None:
-            self._reader.start()
+            try:
+                self._reader.start()
+            except RuntimeError:
+                raise OSError(errno.EAGAIN, "there is no thread left to talk to it") from None
 
     def _read(self) -> None:
         with suppress(EOFError, OSError):

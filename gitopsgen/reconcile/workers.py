@@ -1,11 +1,13 @@
-"""The worker processes of a fleet's run: how many there are, which gets a job, and what happens if one is killed."""
+"""The processes and threads of a fleet's run: how many there are, which gets a job, and what if one is killed."""
 
 import logging
 import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import Self, TypeVar, cast
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar, cast
 
 from gitopsgen.errors import GitopsgenError, InputError
 from gitopsgen.reconcile.worker_process import WorkerLostError, WorkerProcess, result_of
@@ -13,7 +15,7 @@ from gitopsgen.reconcile.worker_process import WorkerLostError, WorkerProcess, r
 LIMIT_VARIABLE = "GITOPSGEN_WORKERS"
 # Each takes memory, and a container sees all the cores of its host. Commits go one by one, so more would gain little.
 _DEFAULT_LIMIT = 8
-_ADVICE = f"Give the run more memory, or set {LIMIT_VARIABLE} to fewer processes; with 1, it starts none."
+_ADVICE = f"or set {LIMIT_VARIABLE} to fewer processes. With {LIMIT_VARIABLE}=1, the run starts none."
 
 Result = TypeVar("Result")
 
@@ -62,7 +64,7 @@ class Workers:
         """The job and its result are pickled. It must be safe to repeat."""
         with self._lock:
             self._fill()
-            answer = min(self._shared, key=lambda worker: worker.load).submit(job)
+            answer = _submit(min(self._shared, key=lambda worker: worker.load), job)
         try:
             return cast(Result, result_of(answer))
         except WorkerLostError as error:
@@ -75,10 +77,11 @@ class Workers:
             with self._lock:
                 worker = self._start()
             try:
-                return cast(Result, result_of(worker.submit(job)))
+                return cast(Result, result_of(_submit(worker, job)))
             except WorkerLostError as error:
                 raise GitopsgenError(
-                    f"its worker process {error}, also on a second try. The usual cause is a lack of memory. {_ADVICE}"
+                    f"its worker process {error}, also on a second try. The usual cause is a lack of memory. "
+                    f"Give the run more, {_ADVICE}"
                 ) from None
             finally:
                 worker.stop()
@@ -95,5 +98,57 @@ class Workers:
         try:
             self._started.append(worker := WorkerProcess())
         except OSError as error:
-            raise GitopsgenError(f"cannot start a worker process: {error.strerror}. {_ADVICE}") from None
+            raise _cannot_start(error.strerror) from None
         return worker
+
+
+def _submit(worker: WorkerProcess, job: Callable[[], object]) -> Future[bytes]:
+    try:
+        return worker.submit(job)
+    except OSError as error:
+        raise _cannot_start(error.strerror) from None
+
+
+def _cannot_start(cause: str | None) -> GitopsgenError:
+    return GitopsgenError(f"cannot start a worker process: {cause}. Raise the limit on processes or memory, {_ADVICE}")
+
+
+class Threads:
+    """Jobs start in the order given. Leaving the block drops those that have not started, and waits for none.
+
+    The standard pools do not fit. That of multiprocessing needs /dev/shm, which some containers lack, and that of
+    concurrent.futures waits at exit for a scan that Ctrl-C has abandoned.
+    """
+
+    def __init__(self, count: int) -> None:
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        self._wanted, self._started, self._is_closed = count, 0, False
+
+    def __enter__(self) -> Self:
+        # A limit on processes counts threads too. With fewer, the run is only slower.
+        with suppress(RuntimeError):
+            while self._started < self._wanted:
+                threading.Thread(target=self._serve, daemon=True).start()
+                self._started += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_closed = True
+        for _thread in range(self._started):
+            self._jobs.put(None)
+
+    def submit(self, job: Callable[[], Result]) -> Future[Result]:
+        answer = Future[Result]()
+        if self._started:
+            self._jobs.put((job, answer))
+        else:
+            answer.set_result(job())
+        return answer
+
+    def _serve(self) -> None:
+        while (item := self._jobs.get()) and not self._is_closed:
+            job, answer = item
+            try:
+                answer.set_result(job())
+            except BaseException as error:
+                answer.set_exception(error)

@@ -260,6 +260,42 @@ def test_a_limit_that_is_no_count_is_refused(three, monkeypatch, limit):
     assert "GITOPSGEN_WORKERS must be a whole number" in three.run("plan", status=1).stderr
 
 
+def refusing(error):
+    def refuse(*_, **__):
+        raise error
+
+    return refuse
+
+
+@pytest.mark.parametrize(
+    ("name", "error"),
+    [
+        ("gitopsgen.reconcile.worker_process._spawn", BlockingIOError(11, "Resource temporarily unavailable")),
+        ("threading.Thread.start", RuntimeError("can't start new thread")),
+    ],
+)
+def test_at_the_limit_on_processes_the_run_says_how_to_do_without_workers(three, monkeypatch, name, error):
+    monkeypatch.setattr("gitopsgen.reconcile.worker_process._may_fork", lambda: False)
+    monkeypatch.setattr(name, refusing(error))
+    said = three.run("plan", status=1).stderr
+    assert "a: cannot start a worker process" in said and "GITOPSGEN_WORKERS=1" in said
+    monkeypatch.setenv(workers.LIMIT_VARIABLE, "1")
+    assert three.run("plan").stdout.count("16 nodes added") == len(NAMES)
+
+
+def test_a_run_needs_no_shared_memory(three, monkeypatch):
+    monkeypatch.setattr("multiprocessing.synchronize.SemLock.__init__", refusing(OSError(38, "No /dev/shm")))
+    assert three.run("plan").stdout.count("16 nodes added") == len(NAMES)
+
+
+@pytest.mark.parametrize(("limit", "stage"), [("1", "discovering"), ("2", "discovering and rendering")])
+def test_progress_names_all_that_a_worker_does(three, monkeypatch, limit, stage):
+    monkeypatch.setenv(workers.LIMIT_VARIABLE, limit)
+    first = {}
+    local.plan_fleet(local.Checkout(three.root), local.Run(progress=first.setdefault))
+    assert first == dict.fromkeys(NAMES, stage)
+
+
 @pytest.mark.bug
 def test_an_error_keeps_its_problems_and_its_cause_on_the_way_back():
     refusal, bug = pickle.loads(pickle.dumps((InputError("one", "two"), as_failure(KeyError("key")))))
