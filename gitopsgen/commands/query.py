@@ -163,13 +163,17 @@ def _stack_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     stack, _ = stack_of(cluster, checkout.work)
     if stack is None:
         raise InputError(f'{cluster.where()}: {cluster.name} declares no stack. Add "stack" to its spec.')
+    # Many recipes ask for the same.
+    origins: dict[tuple[str, str], str] = {}
+    for constraint in stack.constraints:
+        origins.setdefault((constraint.fact, constraint.rule), constraint.where)
 
     def where(location: Location) -> str:
         match location:
             case ("overlays", int(index)):
                 return [*stack.overlays.values()][index]
             case ("constraints", int(index), *_):
-                return stack.constraints[index].where
+                return [*origins.values()][index]
             case ("components", *keys):
                 above = (tuple(map(str, keys[:length])) for length in range(len(keys), 1, -1))
                 return next((stack.origins[path] for path in above if path in stack.origins), _DERIVED)
@@ -178,7 +182,7 @@ def _stack_section(checkout: Checkout, cluster: Cluster, root: str) -> _Section:
     tree = {
         "overlays": [*stack.overlays],
         "components": {name: _component(component) for name, component in stack.components.items()},
-        "constraints": [{"fact": constraint.fact, "rule": constraint.rule} for constraint in stack.constraints],
+        "constraints": [{"fact": fact, "rule": rule} for fact, rule in origins],
     }
     return _Section(tree, where)
 

@@ -12,7 +12,7 @@ from gitopsgen.model.observation import Finding, Observation, Software
 from gitopsgen.model.spec.stack import Fact
 from gitopsgen.model.stack import Stack
 from gitopsgen.model.topology import SettledTopology, Topology
-from gitopsgen.stack.versions import Rule, Version, parse_rule, value_of, version
+from gitopsgen.stack.versions import Rule, Version, parse_rule, tightest, value_of, version
 
 _UNKNOWN = "(unknown)"
 """Stands among a fact's values, in the lock too, for the Nodes that do not report it."""
@@ -153,5 +153,6 @@ def _from_lock(rules: Sequence[Rule], stored: Sequence[str]) -> _FactCheck:
 
 
 def _unchecked(rules: Sequence[Rule], cause: str, nodes: Sequence[str] = ()) -> Finding:
+    rules = tightest(rules)
     message = f"unchecked: {', '.join(dict.fromkeys(map(str, rules)))} ({cause})"
     return Finding("unchecked", message, tuple(nodes), tuple(f"{rule.constraint.where}: {rule}" for rule in rules))

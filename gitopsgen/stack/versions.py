@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,6 +83,19 @@ class Rule:
         """As exact as the rule is: 24.04.1 is 24.04, and 1.32 is not yet 1.32.4."""
         wanted = version(self.operand)
         return _OPERATORS[self.sign]((*actual, *[0] * len(wanted))[: len(wanted)], wanted)
+
+
+def tightest(rules: Sequence[Rule]) -> list[Rule]:
+    """Of rules about one fact, leaves out each bound that another implies."""
+
+    def edge(rule: Rule) -> Version:
+        """The first version on the upper side of the bound."""
+        *start, last = version(rule.operand)
+        return (*start, last + (rule.sign in (">", "<=")))
+
+    lower = max((rule for rule in rules if rule.sign in (">", ">=")), key=edge, default=None)
+    upper = min((rule for rule in rules if rule.sign in ("<", "<=")), key=edge, default=None)
+    return [rule for rule in rules if rule.sign in ("==", "!=") or rule in (lower, upper)]
 
 
 def parse_rule(constraint: Constraint) -> Rule:

@@ -1,5 +1,6 @@
 """Constraints, against live Nodes and against the lock."""
 
+import json
 import re
 
 import pytest
@@ -113,3 +114,15 @@ def test_an_unknown_fact_is_unchecked_live_and_offline(fleet, inventory):
     for verb in ("plan", "reconcile", "reconcile", "render", "validate"):
         assert "unchecked: osVersion >= 24.04" in fleet.run(verb).output
     assert fleet.commits() == 1
+
+
+def test_only_the_tightest_bounds_are_reported_as_unchecked_and_query_lists_each_rule_once(fleet):
+    declare(fleet, {"source": "list", "nodes": ["a"]})
+    rules = [">= 1.90.4", "> 1.90", ">= 1.80", ">= 1.80", "< 1.99.2", "<= 1.99", "!= 1.95"]
+    for number, rule in enumerate(rules):
+        overlay = f'description: Ours\ncriteria: {{}}\nconstraints: {{kubernetes: "{rule}"}}\n'
+        fleet.write(f"recipes/overlays/site-{number}.yaml", overlay)
+    said = " ".join(run_on(fleet, node("a")).stdout.split())
+    assert "unchecked: kubernetes < 1.99.2, kubernetes != 1.95, kubernetes > 1.90 (" in said
+    listed = json.loads(fleet.run("query", "demo", "stack.constraints", "--format=json").stdout)["value"]
+    assert sorted(item["rule"] for item in listed if item["rule"] in rules) == sorted(set(rules))
