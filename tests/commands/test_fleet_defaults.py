@@ -174,6 +174,7 @@ def test_a_commit_warns_of_a_fleet_file_that_is_not_committed(fleet):
     [
         ("plan", "discovery: [{source: infiniband, file: gone.txt}]"),
         ("plan", "discovery: [{source: lldp, file: ['gone/*.json']}]"),
+        ("plan", "discovery: [{source: ufm, url: 'https://127.0.0.1:1', tokenEnv: HOME, caBundle: gone.pem}]"),
         ("plan", "inventory: {source: kubernetes, file: gone.json}"),
         ("validate", "health: {plan: gone.csv}"),
     ],

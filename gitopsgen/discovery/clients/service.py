@@ -97,7 +97,13 @@ def connect(
 
 
 def ca_bundle(options: ServiceOptions, context: Context) -> str | None:
-    return str(context.folder / options.ca_bundle) if options.ca_bundle else None
+    if not options.ca_bundle:
+        return None
+    path = context.folder / options.ca_bundle
+    if not path.exists():
+        message = f"{path}: cannot load the CA bundle: there is no such file"
+        raise DiscoveryError(context.cluster.with_origin(message, options.ca_bundle))
+    return str(path)
 
 
 def likely_cause(status: int, permission: str = "") -> str:
