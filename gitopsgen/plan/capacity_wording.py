@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gitopsgen.formats.text import counted
-from gitopsgen.plan.capacity import DOMAIN, RACK_LEVELS, CapacityChange, level_order
+from gitopsgen.plan.capacity import DOMAIN, CapacityChange, level_order
 
 
 def capacity_sentences(
@@ -31,15 +31,20 @@ def capacity_json(changes: Sequence[CapacityChange]) -> list[dict[str, Any]]:
 
 
 def group_noun(*levels: str) -> str:
-    """Such as `domain`, or `tier-1 or tier-2 group`."""
-    return DOMAIN if levels == (DOMAIN,) else f"{' or '.join(levels)} group"
+    """Such as `domain`, `tier-1 group`, or `domain or one group at tier 0, 1 or 2`."""
+    tiers = [str(level_order(level)) for level in levels if level != DOMAIN]
+    nouns = [DOMAIN] if DOMAIN in levels else []
+    if len(tiers) > 1:
+        nouns.append(f"group at tier {', '.join(tiers[:-1])} or {tiers[-1]}")
+    elif tiers:
+        nouns.append(f"tier-{tiers[0]} group")
+    return " or one ".join(nouns)
 
 
 def _counts(changes: list[CapacityChange], verb: str) -> str:
-    # Upper tiers with the same counts are said once. Domains and leaf groups are what people look for.
+    # Levels with the same counts are said once.
     alike = defaultdict(list)
     for change in changes:
-        kind = change.level if change.level in RACK_LEVELS else "upper"
-        alike[kind, change.before, change.after].append(change.level)
-    parts = (f"in one {group_noun(*names)}: {old:,}, {verb} {new:,}" for (_, old, new), names in alike.items())
+        alike[change.before, change.after].append(change.level)
+    parts = (f"in one {group_noun(*names)}: {old:,}, {verb} {new:,}" for (old, new), names in alike.items())
     return "; ".join(parts)

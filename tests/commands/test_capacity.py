@@ -8,7 +8,7 @@ from tests.support.slurm_files import blocks
 from tests.support.small_cluster import commit_all
 
 SLURM = {"slurm": {}}
-LOSS = "Jobs of 18 nodes that fit in one domain: 2, now 0"
+LOSS = "Jobs of 18 nodes that fit in one domain or one tier-0 group: 2, now 0"
 
 
 def racks(*sizes):
@@ -52,7 +52,7 @@ def test_without_takes_hostlists_and_patterns_and_keeps_the_sizes_of_the_whole(f
     before = fleet.state()
     assert jobs(fleet, "--without=r[1-2]n01", "--without=r3*")["domain"] == {"18": 0, "54": 0}
     text = fleet.run("capacity", "demo", "--without=r1n01,r2n0[1-2]").stdout
-    assert "Jobs of 18 nodes that fit in one domain: 3, would be 1;" in text
+    assert "Jobs of 18 nodes that fit in one domain or one tier-0 group: 3, would be 1;" in text
     assert text.endswith("1 node short of a job of 18: domain nvl-1\n2 nodes short of a job of 18: domain nvl-2\n")
     assert {level["largestJob"] for level in capacity(fleet, "--without=*")["levels"]} == {0}
     assert fleet.state() == before
@@ -158,7 +158,9 @@ def test_declared_sizes_hold_in_diff_and_in_the_commit_of_a_rendered_lock(fleet)
     fleet.git("commit", "-m", "Exclude")
     fleet.run("render")
     fleet.run("reconcile")
-    assert "Jobs of 4 nodes that fit in one domain: 2, now 1" in fleet.git("log", "-1", "--format=%b")
+    assert "Jobs of 4 nodes that fit in one domain or one group at tier 0, 1 or 2: 2, now 1." in fleet.git(
+        "log", "-1", "--format=%b"
+    )
     assert {change["jobNodes"] for change in fleet.report("diff", "HEAD~1")["capacity"]} == {4}
 
 
@@ -178,7 +180,8 @@ def test_held_nodes_count_and_are_shown_apart_but_not_in_the_commit(fleet):
     assert report["capacity"] == []
     assert {"level": "domain", "jobNodes": 18, "before": 2, "after": 1} in report["capacityWithoutHeld"]
     said = reconciled(fleet, SLURM, racks(18, 17, 18)).stdout
-    assert "Without the held node, jobs of 18 nodes that fit in one domain: 3, would be 2" in said
+    assert "Without the held node, jobs of 18 nodes that fit in one domain or one group at tier 0, 1 or 2" in said
+    assert "or 2: 3, would be 2." in said
     assert "held" not in fleet.git("log", "-1", "--format=%B")
 
 

@@ -13,7 +13,7 @@ def test_the_demo_names_sick_links_and_commits_only_a_new_rack_and_a_lost_tray(f
     assert "gpu-010 mlx5_1 to su-03-leaf-1 port 2 runs at 2xHDR" in links
     assert "gb200-racks: 18 nodes added" in rack
     assert "```mermaid" in review and "+ tray-[055-072]" in review
-    assert "Jobs of 18 nodes that fit in one domain: 4, now 3" in tray
+    assert "Jobs of 18 nodes that fit in one domain or one group at tier 0, 1 or 2: 4, now 3." in tray
     assert fleet.git("log", "-6", "--format=%s").splitlines() == [
         "gb200-racks: 1 node removed",
         "Take tray-007 out for repair",
