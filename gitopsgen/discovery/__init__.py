@@ -20,7 +20,7 @@ from gitopsgen.logs import stage
 from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.lock import Lock
 from gitopsgen.model.observation import Finding, Observation
-from gitopsgen.model.spec.sources import SOURCES
+from gitopsgen.model.spec.sources import options_of
 from gitopsgen.model.spec.sources.base import SourceOptions
 from gitopsgen.model.spec.sources.service import ServiceOptions
 from gitopsgen.model.topology import Topology
@@ -44,7 +44,7 @@ def discover_from(cluster: Cluster, source: SourceOptions, folder: Path) -> Obse
 
 def source_module(source: str) -> ModuleType:
     """The module with the source's `read`. It loads only now, since most runs use one or two sources."""
-    return import_module(f"{__name__}.sources.{SOURCES[source].__module__.rpartition('.')[2]}")
+    return import_module(f"{__name__}.sources.{options_of(source).__module__.rpartition('.')[2]}")
 
 
 def _observe(context: Context, sources: tuple[SourceOptions, ...], approved: Topology) -> Observation:

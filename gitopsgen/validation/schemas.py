@@ -4,8 +4,6 @@ import json
 from functools import cache
 from typing import Any
 
-import jsonschema_rs
-
 from gitopsgen.assets import SCHEMAS
 from gitopsgen.formats.yaml.located import dotted
 
@@ -19,6 +17,8 @@ def _load(file: str) -> Any:
 
 @cache
 def _fast(name: str) -> Any:
+    import jsonschema_rs
+
     return jsonschema_rs.validator_for(_load(f"{name}.schema.json"), retriever=lambda _: _load(_COMMON))
 
 

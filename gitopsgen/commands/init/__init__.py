@@ -20,7 +20,7 @@ from gitopsgen.formats.text import read_text
 from gitopsgen.model.cluster import CLUSTER_NAME_RULE, CLUSTERS, Cluster, ClusterPaths, is_cluster_name
 from gitopsgen.model.fleet_folder import AT_ROOT, FLEET_FILE, FleetFolder
 from gitopsgen.model.spec.outputs.slurm import NEWEST_SLURM
-from gitopsgen.model.spec.sources import SOURCES
+from gitopsgen.model.spec.sources import SOURCES, options_of
 from gitopsgen.outputs.templates import Templates
 from gitopsgen.publish.checkout import RECIPES, TEMPLATES, fleet_recipes, fleet_templates
 from gitopsgen.publish.git.repository import Repository
@@ -162,13 +162,13 @@ def init_cluster(
         raise InputError("--nodes and --node-list each give the inventory. Choose one.")
     scaffold = Scaffold(root, name, repo_url, gitopsgen_url, labels, forge)
     inherited = scaffold.inherited
-    if SOURCES[source].reads_node_names:
+    if options_of(source).reads_node_names:
         if files:
             raise InputError(f"the source {source} reads no file. Give the nodes with --nodes or --node-list.")
         nodes = nodes or (None if node_list or inherited.spec.get("inventory") else _EXAMPLE_NODES)
     inputs: dict[str, str] = {}
     replies = list(dict.fromkeys(_add_input(file, inputs, scaffold) for file in files))
-    inherits_source, example = inherited.has_source(source, replies), SOURCES[source].example_file
+    inherits_source, example = inherited.has_source(source, replies), options_of(source).example_file
     if example and not files and (not inherits_source or inherited.has_source(source, [example])):
         replies, inputs = [example], {example: scaffold.templates.render(f"init/{example}.j2")}
     reply = replies[0] if len(replies) == 1 else None

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from gitopsgen.model.spec.sources import SOURCES
+from gitopsgen.model.spec.sources import SOURCES, options_of
 from gitopsgen.model.spec.sources.service import ServiceOptions
 from tests.support.fabric import partition
 from tests.support.services import HOSTS, SECRET, WRONG_SECRET, declare, stand_ins
@@ -57,7 +57,7 @@ def refusal(fleet, kind):
 
 
 def test_every_source_that_calls_a_service_is_in_the_table():
-    services = {name for name, options in SOURCES.items() if issubclass(options, ServiceOptions)}
+    services = {name for name in SOURCES if issubclass(options_of(name), ServiceOptions)}
     assert {kind.source for kind in EVERY} == services | {"nodeLabels"}
 
 
@@ -127,7 +127,7 @@ def test_a_missing_sdk_gives_the_install_command(fleet, kind, start, monkeypatch
     sdk = SDKS[kind.source]
     for module in [sdk, *(name for name in sys.modules if name.startswith(f"{sdk}."))]:
         monkeypatch.setitem(sys.modules, module, None)
-    assert f"pip install '.[{SOURCES[kind.source].extra}]'" in refusal(fleet, kind)
+    assert f"pip install '.[{options_of(kind.source).extra}]'" in refusal(fleet, kind)
 
 
 @every_service

@@ -1,6 +1,6 @@
 """Every output that a declaration may name."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
@@ -16,21 +16,22 @@ from gitopsgen.model.spec.outputs.node_labels import NodeLabelsOutput
 from gitopsgen.model.spec.outputs.slinky import SlinkyOutput
 from gitopsgen.model.spec.outputs.slurm import SlurmOutput
 from gitopsgen.model.spec.outputs.volcano import VolcanoOutput
+from gitopsgen.model.spec.when_used import WhenUsed
 
 
 class Outputs(Options):
     """`{}` gives an output with its defaults. `false` turns one off, even if a default of the fleet turned it on."""
 
-    nfd: NfdOutput | None = None
-    node_labels: NodeLabelsOutput | None = None
-    slurm: SlurmOutput | None = None
-    slinky: SlinkyOutput | None = None
-    kwok: KwokOutput | None = None
-    kueue: KueueOutput | None = None
-    kai: KaiOutput | None = None
-    volcano: VolcanoOutput | None = None
-    graph: GraphOutput | None = None
-    argocd: ArgocdOutput | None = None
+    nfd: Annotated[NfdOutput, WhenUsed()] | None = None
+    node_labels: Annotated[NodeLabelsOutput, WhenUsed()] | None = None
+    slurm: Annotated[SlurmOutput, WhenUsed()] | None = None
+    slinky: Annotated[SlinkyOutput, WhenUsed()] | None = None
+    kwok: Annotated[KwokOutput, WhenUsed()] | None = None
+    kueue: Annotated[KueueOutput, WhenUsed()] | None = None
+    kai: Annotated[KaiOutput, WhenUsed()] | None = None
+    volcano: Annotated[VolcanoOutput, WhenUsed()] | None = None
+    graph: Annotated[GraphOutput, WhenUsed()] | None = None
+    argocd: Annotated[ArgocdOutput, WhenUsed()] | None = None
 
     @model_validator(mode="wrap")
     @classmethod
