@@ -26,6 +26,14 @@ def is_aggregation_node(description: str) -> bool:
     return "aggregation node" in description.lower()
 
 
+def read_adapter(description: str) -> tuple[str | None, str] | None:
+    """As `split_adapter`, or None for an aggregation node. Nearly all are a host and a device, so that goes first."""
+    first, _, rest = description.partition(" ")
+    if (host := _as_host(first)) and (device := _as_device(rest)):
+        return host, device
+    return None if is_aggregation_node(description) else split_adapter(description)
+
+
 def split_adapter(description: str) -> tuple[str | None, str]:
     """The host, if the description names one, and the adapter."""
     first, _, adapter = description.strip().partition(" ")

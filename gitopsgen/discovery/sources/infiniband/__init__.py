@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from itertools import combinations
 
 from gitopsgen.discovery.answers import Answer
@@ -150,23 +149,25 @@ def _cabling(switches: dict[str, Switch], names: dict[int, str]) -> tuple[Cablin
             cabling.chassis[key] = chassis
 
     unnamed: dict[str, tuple[str, str]] = {}
+    links, cables = cabling.links, cabling.cables
+    statuses = {rate: _status(rate) for rate in set[str]().union(*(switch.rates for switch in switches.values()))}
     for key, switch in switches.items():
         for number, peer, peer_port, guid, description, rate in switch.rows():
-            if peer[0] == "S":
-                if key < peer and peer in switches:
-                    cabling.links.append(_new(Link, (key, number, peer, peer_port, _status(rate))))
-            elif peer[0] == "H" and not descriptions.is_aggregation_node(description):
-                host, adapter = descriptions.split_adapter(description)
+            # Both ends list a link, and the one with the lower id counts. Only a switch's id can be above a switch's.
+            if key < peer:
+                if peer in switches:
+                    links.append(_new(Link, (key, number, peer, peer_port, statuses[rate])))
+            elif peer[0] == "H" and (owner := descriptions.read_adapter(description)):
+                host, adapter = owner
                 if names and (mapped := _mapped(names, peer, guid)):
                     host, _, named = mapped.partition(" ")
                     adapter = named.strip() or adapter
-                cabling.cables.append(_new(HostCable, (host, adapter or peer, key, number, _status(rate), peer_port)))
+                cables.append(_new(HostCable, (host, adapter or peer, key, number, statuses[rate], peer_port)))
                 if host is None:
                     unnamed.setdefault(peer, (description, f"{peer} on {cabling.switches[key] or key} port {number}"))
     return cabling, list(unnamed.values())
 
 
-@lru_cache(maxsize=256)
 def _status(text: str) -> LinkStatus:
     rate, could_be, state, *_ = f"{text}||".split("|")
     return LinkStatus(infiniband_rate(rate), infiniband_rate(could_be), state)

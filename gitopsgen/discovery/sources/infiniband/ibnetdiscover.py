@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Port(NamedTuple):
     peer_port: str
     peer_port_guid: str
     peer_description: str
-    """May be empty for a switch, whose own record has it."""
+    """This and the GUID are read only for an adapter. A switch has them in its own record."""
     rate: str = ""
     """Width and speed, as in 4xHDR. iblinkinfo adds what they could be and the state: 1xHDR|4xHDR|Armed."""
 
@@ -57,6 +57,14 @@ class Switch:
         return list(map(Port._make, self.rows()))
 
 
+class _Record(NamedTuple):
+    """Where a node's lines are in the text. A few of them come before its heading."""
+
+    start: int
+    heading: re.Match[str]
+    end: int
+
+
 @dataclass
 class Scan:
     switches: dict[str, Switch]
@@ -73,10 +81,9 @@ _PORT = re.compile(
     r'(?:\[ext \d+\]|) ?(?:\((\w+)\)|)[^"\n]*+(?:"(.*)"|(?!"))'
     r'(?:[^"\n]*?(\d++x[A-Z]DR\d*+)|)|)'
 )
-# The same line exactly as ibnetdiscover prints it, which takes half the time. It stops short of a switch's description.
+# The same line exactly as ibnetdiscover prints it, which takes half the time. Only an adapter has the last two fields.
 _UNTOUCHED_PORT = re.compile(
-    r'\n\[([0-9]++)\]\t"([SHR]-[0-9a-f]{16}+)"(?=\[([0-9]++)\])'
-    r'(?:(?<=S-.{16}")|\[[0-9]++\]\(([0-9a-f]++)\) \t\t# "(.*)")'
+    r'\n\[([0-9]++)\]\t"(S[^"]++|H[^"]++(?="\[[0-9]++\]\())"\[([0-9]++)\](?:\t|\(([0-9a-f]++)\) \t\t# "(.*)").*+'
 )
 _UNTOUCHED_RATE = re.compile(r'" lid [0-9]++ ([0-9]++x[A-Z]DR[0-9]*+)')
 _HEADER = "# Topology file: generated"
@@ -163,71 +170,85 @@ def _padded_line(text: str, offset: int) -> int:
 
 def _parse_records(text: str, name: str) -> Scan:
     """Cables are read from the switches' records, where --node-name-map also renames adapters."""
+    ids, records, last = _records(text)
     switches: dict[str, Switch] = {}
     gaps: list[str] = []
-    recorded = set()
-    ids: dict[str, str] = {}
+    lost: set[str] = set()
     # Most switches use the same port numbers as many others, and one copy of those saves much memory.
     numberings: dict[tuple[str, ...], tuple[str, ...]] = {}
-    for earlier, record, end in _records(text):
-        key = record[1]
-        recorded.add(key)
-        if key[0] != "S" or key in switches:
-            continue
-        columns, broken = _ports(text, record.end(), end)
-        if broken is not None and not gaps:
-            gaps.append(f"{name}:{_padded_line(text, broken)}: this line is cut or wrapped; the scan is incomplete")
-        numbers, peers, peer_ports, guids, descriptions, rates = columns or [()] * 6
-        before = text[max(record.start() - 300, earlier.end() if earlier else 0) : record.start()]
-        switches[ids.setdefault(key, key)] = Switch(
-            record[2].partition('"')[2].rpartition('"')[0],
-            "".join(_SYSTEM.findall(before)[-1:]),
+    for key, (start, heading, end) in records.items():
+        if not (columns := _untouched_ports(text[heading.end() : end], ids)):
+            columns, broken = _ports(text, heading.end(), end)
+            columns[1] = [ids.get(peer, peer) for peer in columns[1]]
+            lost.update(peer for peer in columns[1] if peer not in ids)
+            if broken is not None and not gaps:
+                where = f"{name}:{_padded_line(text, broken)}"
+                gaps.append(f"{where}: this line is cut or wrapped; the scan is incomplete")
+        numbers, peers, peer_ports, guids, descriptions, rates = columns
+        numbers, peer_ports = tuple(numbers), tuple(peer_ports)
+        switches[key] = Switch(
+            heading[2].partition('"')[2].rpartition('"')[0],
+            "".join(_SYSTEM.findall(text, max(start, heading.start() - 300), heading.start())[-1:]),
             numberings.setdefault(numbers, numbers),
-            tuple(map(ids.setdefault, peers, peers)),  # One copy of each id makes every later look-up quicker.
+            peers,
             numberings.setdefault(peer_ports, peer_ports),
             guids,
             descriptions,
             rates,
         )
 
-    if lost := ids.keys() - recorded:
+    if lost:
         first = next(port for port in _PORT.finditer(text) if port[2] in lost)
         where = f"{name}:{_padded_line(text, first.start())}"
         gaps.append(f"{where}: a cable leads to {first[2]}, which has no record; the scan is cut short and incomplete")
-    elif cut := _cut_in_last_record(text, record, switches):
+    elif cut := _cut_in_last_record(text, last, switches):
         gaps.append(f"{name}:{_padded_line(text, len(text.rstrip())) - 1}: {cut}; the scan is cut short and incomplete")
     return Scan(switches, gaps)
 
 
-def _records(text: str) -> Iterator[tuple[re.Match[str] | None, re.Match[str], int]]:
-    """For each record: the first line of the one before, its own, and where it ends."""
-    lines = _RECORD.finditer(text)
-    earlier, record = None, next(lines)
-    for following in lines:
-        yield earlier, record, following.start()
-        earlier, record = record, following
-    yield earlier, record, len(text)
+def _records(text: str) -> tuple[dict[str, str], dict[str, _Record], re.Match[str]]:
+    """The one copy of each id that has a record, the first record of each switch, and the last heading of all."""
+    ids, records = {}, {}
+    headings = _RECORD.finditer(text)
+    earlier, heading = None, next(headings)
+    for following in chain(headings, [None]):
+        key = heading[1]
+        ids[key] = key
+        if key[0] == "S" and key not in records:
+            end = following.start() if following else len(text)
+            records[key] = _Record(earlier.end() if earlier else 0, heading, end)
+        earlier, heading = heading, following or heading
+    return ids, records, heading
 
 
-def _ports(text: str, start: int, end: int) -> tuple[list[tuple[str, ...]], int | None]:
+def _ports(text: str, start: int, end: int) -> tuple[list[Sequence[str]], int | None]:
     """The fields of a record's port lines by column, and where the first broken one is."""
-    ports = _UNTOUCHED_PORT.findall(text, start, end)
-    if text.count("[", start, end) == 2 * len(ports) and len(rates := _rates(text, start, end, len(ports))) == len(
-        ports
-    ):
-        return [*zip(*ports, strict=True), rates] if ports else [], None
     found = _PORT.findall(text, start, end)
     ports = list(filter(itemgetter(1), found))
     broken = (port.start() for port in _PORT.finditer(text, start, end) if not port[2])
-    return list(zip(*ports, strict=True)), None if len(ports) == len(found) else next(broken)
+    return list(zip(*ports, strict=True)) or [()] * 6, None if len(ports) == len(found) else next(broken)
 
 
-def _rates(text: str, start: int, end: int, ports: int) -> tuple[str, ...]:
+def _untouched_ports(lines: str, ids: dict[str, str]) -> list[Sequence[str]]:
+    """The same columns in half the time, unless a line is not as ibnetdiscover prints it, or a peer has no record."""
+    pieces = _UNTOUCHED_PORT.split(lines)  # What stands between the lines, and after it each line's five fields.
+    between, numbers, peers, peer_ports, guids, descriptions = [pieces[column::6] for column in range(6)]
+    rates = _rates(lines, len(peers))
+    if not peers or "[" in "".join(between) or len(rates) != len(peers):
+        return []
+    try:
+        # One copy of each id makes every later look-up quicker.
+        return [numbers, list(map(ids.__getitem__, peers)), peer_ports, guids, descriptions, rates]
+    except KeyError:
+        return []
+
+
+def _rates(lines: str, ports: int) -> tuple[str, ...]:
     """Most switches run every link at one rate, and counting that is far quicker than reading each."""
-    first = _UNTOUCHED_RATE.search(text, start, end)
-    if first and text.count(f" {first[1]}\n", start, end) == ports:
+    first = _UNTOUCHED_RATE.search(lines)
+    if first and lines.count(f" {first[1]}\n") == ports:
         return (first[1],) * ports
-    return tuple(map(sys.intern, _UNTOUCHED_RATE.findall(text, start, end)))
+    return tuple(map(sys.intern, _UNTOUCHED_RATE.findall(lines)))
 
 
 def _cut_in_last_record(text: str, last: re.Match[str], switches: dict[str, Switch]) -> str | None:
