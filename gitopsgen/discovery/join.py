@@ -84,8 +84,9 @@ def join(answer: Answer, options: SourceOptions, node_index: NodeIndex, approved
         )
         findings += grouping.findings
         dissolved, fabric = grouping.dissolved, grouping.fabric
+        shared = {path: SeenPlace(path) for path in set(grouping.paths.values())}
         for node, path in grouping.paths.items():
-            places[node] = replace(places[node], path=path) if node in places else SeenPlace(path)
+            places[node] = replace(places[node], path=path) if node in places else shared[path]
     return JoinedAnswer(without_unused_tiers(places, answer.optional_tiers), findings, dissolved, fabric)
 
 
@@ -99,7 +100,8 @@ def _nodes_by_host(
 ) -> dict[str, str]:
     nodes, unusable = {}, []
     # Where the sources spell the names, the plainest spelling of a host comes first and stands for the others.
-    for host, name in sorted(names.items(), key=lambda item: ("." in item[1], item[1] != item[1].lower(), item)):
+    for host in sorted(sorted(names), key=lambda host: ("." in names[host], names[host] != names[host].lower())):
+        name = names[host]
         found = node_index.find(name)
         if len(found) == 1:
             nodes[host] = found[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -44,13 +45,16 @@ def _adapter() -> TypeAdapter[Lock]:
 
 def dump_lock(lock: Lock) -> str:
     lines = [_HEADER, f"formatVersion: {FORMAT_VERSION}"]
-    sections = _adapter().dump_python(lock, mode="json", by_alias=True, exclude_defaults=True)
+    # The nodes of a rack mostly share one entry, so each entry is spelled out for only one of its nodes.
+    examples = {id(entry): node for node, entry in lock.nodes.items()}
+    sample = replace(lock, nodes={node: lock.nodes[node] for node in examples.values()})
+    sections = _adapter().dump_python(sample, mode="json", by_alias=True, exclude_defaults=True)
     sections.pop("shards", None)
-    for node in sections.get("nodes", {}).values():
-        if "labels" in node:
-            node["labels"] = dict(sorted(node["labels"].items()))
     for section, value in sections.items():
-        lines += _lines(section, value, _LEVELS.get(section, 1), "")
+        if section == "nodes":
+            lines += _node_lines(lock, {key: _entry(value[node]) for key, node in examples.items()})
+        else:
+            lines += _lines(section, value, _LEVELS.get(section, 1), "")
     # Always there and always last, so that a lock which was cut short shows it.
     text = "\n".join([*lines, f"shards: {lock.shards}", ""])
     # The next run must be able to read it.
@@ -62,6 +66,15 @@ def dump_lock(lock: Lock) -> str:
                 "the new lock would be too large to read back. Declare several smaller clusters."
             ) from None
     return text
+
+
+def _entry(fields: dict[str, Any]) -> str:
+    return quote(fields | {"labels": dict(sorted(fields["labels"].items()))} if "labels" in fields else fields)
+
+
+def _node_lines(lock: Lock, entries: dict[int, str]) -> list[str]:
+    nodes = sorted(lock.nodes, key=names.natural)
+    return ["nodes:", *(f"  {quote(node)}: {entries[id(lock.nodes[node])]}" for node in nodes)]
 
 
 def _lines(key: str, value: Any, levels: int, indent: str) -> Iterator[str]:

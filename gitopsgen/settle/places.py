@@ -1,5 +1,6 @@
 """Gives each node its place under the lock's names, before any override."""
 
+from functools import cache
 from typing import NamedTuple
 
 from gitopsgen.model.cluster import Cluster
@@ -33,6 +34,7 @@ def settle_places(
     domains = settle_domains(named, membership, seen.domains)
 
     nodes = {}
+    unlabelled = cache(LockedNode)  # The nodes of a rack are mostly alike, and can share one entry.
     unseen = membership.held | frozen
     for node in membership.nodes:
         labels = dict(seen.labels.get(node, {}))
@@ -43,5 +45,6 @@ def settle_places(
             labels = before.nodes[node].labels
         domain, sub_domain = domains.get(node, (leaves.get(node) if groups_are_domains else None, None))
         shard = before.nodes[node].shard if node in before.nodes else None
-        nodes[node] = LockedNode(leaves.get(node), domain, sub_domain, shard, node in membership.elastic, labels)
+        fields = leaves.get(node), domain, sub_domain, shard, node in membership.elastic
+        nodes[node] = LockedNode(*fields, labels) if labels else unlabelled(*fields)
     return Placement(membership, Lock(groups, nodes))

@@ -40,22 +40,22 @@ def choose_fabric(cabling: Cabling, nodes: Mapping[str, str], options: CableOpti
         key: (name, key, key.replace("S-", "0x", 1), key.removeprefix("S-")) for key, name in cabling.switches.items()
     }
     switches = _chosen(aliases, options.switches, options.exclude_switches, "switch")
-    cables = [cable for cable in cabling.cables if cable.switch in switches]
+    cables, links = cabling.cables, cabling.links
+    if len(switches) < len(aliases):
+        cables = [cable for cable in cables if cable.switch in switches]
+        links = [link for link in links if link.switch in switches and link.peer in switches]
     wanted = cables
     if options.adapters or options.exclude_adapters:
         seen: dict[str, tuple[str, ...]] = {cable.adapter: (cable.adapter,) for cable in cabling.cables}
         adapters = _chosen(seen, options.adapters, options.exclude_adapters, "adapter")
         wanted = [cable for cable in cables if cable.adapter in adapters]
 
-    links = []
     peers: dict[str, dict[str, int]] = {switch: {} for switch in switches}
-    for link in cabling.links:
+    for link in links:
         one, other = link.switch, link.peer
-        if one in peers and other in peers:
-            links.append(link)
-            if one != other:
-                from_one = peers[one]
-                from_one[other] = peers[other][one] = from_one.get(other, 0) + 1
+        if one != other:
+            from_one = peers[one]
+            from_one[other] = peers[other][one] = from_one.get(other, 0) + 1
     return Fabric(
         names=names,
         cables=[

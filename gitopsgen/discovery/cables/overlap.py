@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Generic, TypeVar
 
 from gitopsgen.discovery.cables.disjoint_sets import DisjointSets
@@ -70,8 +71,10 @@ def _bundles(served: Mapping[str, Counter[Member]], weight: Callable[[Iterable[M
     for members, switches in alike.items():
         bundle = bundles.setdefault(joined[members], Bundle([], Counter()))
         bundle.switches += switches
-        for switch in switches:
-            bundle.cables.update(served[switch])
+        # The rails of a unit mostly have the very same cables.
+        for counts, same in groupby(map(served.__getitem__, switches), dict.items):
+            copies = len(list(same))
+            bundle.cables.update({member: count * copies for member, count in counts})
     return list(bundles.values())
 
 

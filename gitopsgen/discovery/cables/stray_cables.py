@@ -116,6 +116,8 @@ def _systematic(stray: set[HostCable], tiers: Tiers) -> set[HostCable]:
 
 
 def _uplinks(fabric: Fabric, tiers: Tiers) -> tuple[list[Link], list[str]]:
+    if _every_link_follows_the_tree(fabric, tiers):
+        return [], []
     links, messages = [], []
     owners = tiers.owners
     for link in fabric.links:
@@ -128,6 +130,15 @@ def _uplinks(fabric: Fabric, tiers: Tiers) -> tuple[list[Link], list[str]]:
             links.append(link)
             messages.append(f"{lower} leads to {upper}; most uplinks of its group lead elsewhere")
     return links, messages
+
+
+def _every_link_follows_the_tree(fabric: Fabric, tiers: Tiers) -> bool:
+    """It is far quicker to ask this of each switch than of each link."""
+    above_and_below: defaultdict[Unit | None, set[str]] = defaultdict(set)
+    for switch, unit in tiers.owners.items():
+        for other in (unit.parent, *unit.children):
+            above_and_below[other].add(switch)
+    return all(above_and_below[unit].issuperset(fabric.peers[switch]) for switch, unit in tiers.owners.items())
 
 
 def _lost_switches(fabric: Fabric, tiers: Tiers) -> list[Finding]:
