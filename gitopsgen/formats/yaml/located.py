@@ -1,6 +1,7 @@
 """Checks a YAML document against a pydantic model, and words every error with its file and line."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -38,12 +39,18 @@ def parse(model: type[Model], document: Document) -> Model:
     try:
         parsed = model.model_validate(document.value, context=Budget())
     except ValidationError as error:
-        schema = model.model_json_schema()
+        schema = _schema_of(model)
         found = [_problem(detail, document, schema) for detail in error.errors() if not _is_side_effect(detail)]
         raise document.refusal([*document.problems, *found]) from None
     if document.problems:
         raise document.refusal(document.problems)
     return parsed
+
+
+@cache
+def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    """It takes a tenth of a second, and one wrong default is an error in every cluster of a fleet."""
+    return model.model_json_schema()
 
 
 def dotted(location: Location) -> str:

@@ -9,6 +9,8 @@ from pydantic import TypeAdapter
 from gitopsgen.discovery import _ask
 from gitopsgen.discovery.context import Context
 from gitopsgen.errors import DiscoveryError
+from gitopsgen.formats.yaml import handwritten
+from gitopsgen.model.cluster import Cluster
 from gitopsgen.model.spec.sources.aws import AwsSource
 from gitopsgen.model.spec.sources.gcp import GcpSource
 from tests.support.services import SECRET
@@ -29,7 +31,8 @@ class Caller:
 
     def read(self, **options):
         options = {"source": self.stand_in.source, **self.stand_in.options(self.folder), **options}
-        return _ask(TypeAdapter(AwsSource | GcpSource).validate_python(options), Context(None, self.folder, ""), "it")
+        context = Context(Cluster("demo", None, handwritten.load("spec: {}", "cluster.yaml")), self.folder, "")
+        return _ask(TypeAdapter(AwsSource | GcpSource).validate_python(options), context, "it")
 
     def refusal(self, **options):
         with pytest.raises(DiscoveryError) as caught:
