@@ -13,9 +13,9 @@ test: $(INSTALLED)
 	$(BIN)/python -m compileall -q gitopsgen
 	$(BIN)/pytest -n auto --dist worksteal
 
-# Input at the size of each limit.
+# Stories with a forge or with whole processes, and input at the size of each limit.
 test-slow: $(INSTALLED)
-	$(BIN)/pytest -n auto -m slow
+	$(BIN)/pytest -n auto --dist worksteal -m "slow and not real"
 
 # Every combination of a stack's criteria.
 test-combinations: $(INSTALLED)

@@ -1,7 +1,11 @@
 """Each entry of the runbook, played through on the cluster of the Slurm walk-through."""
 
+import pytest
+
 from tests.support.example_scans import RAILS, cliques, gb200_fabric, trays, undated
 from tests.support.walk import Walk
+
+pytestmark = pytest.mark.slow
 
 RACKS = ["r1t[01-18]", "r2t[01-18]", "r3t[01-18]"]
 

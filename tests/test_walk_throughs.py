@@ -8,6 +8,8 @@ from tests.support.example_scans import FOLDER, scans
 from tests.support.shared import PROJECT
 from tests.support.walk import Walk, matches
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_readme_prints_what_it_shows(tmp_path):
     Walk("README.md", tmp_path).finish()

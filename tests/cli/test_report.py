@@ -41,6 +41,7 @@ def test_no_line_is_a_workflow_command(capsys, form):
 
 
 @pytest.mark.parametrize(("clusters", "all_fit"), [(40, True), (1100, False)])
+@pytest.mark.slow
 def test_a_fleet_of_failures_fits_a_job_summary(clusters, all_fit):
     error = DiscoveryError(*["é" * 1000] * (20 if all_fit else 2))
     text = markdown_report([Outcome("demo", QUIET), *(Outcome(f"c{n}", error=error) for n in range(clusters))])

@@ -289,6 +289,7 @@ def test_a_full_disk_leaves_the_old_file(controller, monkeypatch):
 
 
 @pytest.mark.parametrize("reconfigure", [":", "exit 1"])
+@pytest.mark.slow
 def test_after_a_crash_at_any_write_the_next_run_ends_with_all_new_or_all_old(
     fleet, controller, monkeypatch, reconfigure
 ):

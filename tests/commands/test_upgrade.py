@@ -26,6 +26,8 @@ from tests.support.own_recipes import overlay
 from tests.support.remotes import BRANCH, Clone, before_pushes, tip
 from tests.support.small_cluster import LOCK, THREE_RACKS, TWO_RACKS, cable, commit_all, declare, declared, reconciled
 
+pytestmark = pytest.mark.slow
+
 DRIVER = "gpu-operator.values.driver.version"
 UPGRADE_BRANCH = "gitopsgen.upgrade/demo"
 NEWEST = NEW | chart("gpu-operator", "v3.0.0", values={"driver": {"version": "590.3.3"}})

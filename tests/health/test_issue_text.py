@@ -148,6 +148,7 @@ def test_a_fabrics_text_cannot_pass_for_our_marks(issue):
     assert cluster_of("renamed", first) == "demo"
 
 
+@pytest.mark.slow
 def test_thousands_of_faults_fit_beside_a_persons_text_and_are_new_only_once(issue):
     faults = [fault(f"{'é' * 40}-{number}", details=("x" * 200,) * 20) for number in range(5000)]
     held = [f"{number * 7919:x}-node" for number in range(3000)]

@@ -127,6 +127,7 @@ def test_a_declarations_commands_and_files_are_left_alone(fleet, outside):
         "{{ self._TemplateReference__context.environment.loader }}",
     ],
 )
+@pytest.mark.slow
 def test_a_template_reaches_neither_files_nor_python(fleet, outside, template):
     fleet.write("templates/slurm/tree.conf.j2", "# " + template.replace("OUTSIDE", str(outside)))
     assert check(fleet)[2] == 1

@@ -58,6 +58,7 @@ def test_a_fleets_template_sees_each_nodes_real_name(fleet):
         (f'{{% include "{FEATURE}" %}}', "recursion"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_template_gives_its_file_and_line(fleet, line, cause):
     fleet.write(f"templates/{FEATURE}", f"apiVersion: v1\nkind: NodeFeature\n{line}\n")
     message = refusal(fleet, {"nfd": {}})
@@ -86,6 +87,7 @@ def test_a_broken_template_gives_its_file_and_line(fleet, line, cause):
         ("graph/graph.json.j2", "]}", "]", "not valid JSON"),
     ],
 )
+@pytest.mark.slow
 def test_a_template_that_drops_a_guard_or_breaks_a_format_is_refused(fleet, template, old, new, cause):
     fleet.write(f"templates/{template}", edited(template, old, new))
     message = refusal(fleet, OUTPUTS)

@@ -16,6 +16,8 @@ from tests.publish.faults import (
 from tests.support.remotes import seed, tip
 from tests.support.small_cluster import CONF, LOCK, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, reconciled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("run", "point", "victims", "locks"),

@@ -12,6 +12,8 @@ from tests.support.github_reviews import ReviewingGitHub
 from tests.support.remotes import BRANCH, Clone, before_pushes, seed, tip
 from tests.support.small_cluster import THREE_RACKS, TWO_RACKS, cable, commit_all, declare
 
+pytestmark = pytest.mark.slow
+
 ONE_MORE = TWO_RACKS | {"leaf-3": "gpu-17"}
 FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
 BY_HAND = {"enabled_by": "ana"}

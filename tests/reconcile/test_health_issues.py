@@ -10,6 +10,8 @@ from tests.support.remotes import BRANCH, Clone, tip
 from tests.support.sick_fabric import cut_uplink, scan, sound
 from tests.support.small_cluster import commit_all
 
+pytestmark = pytest.mark.slow
+
 DEAD = "gpu-001 mlx5_0"
 
 

@@ -12,6 +12,8 @@ from tests.support.remotes import BRANCH, Clone, before_pushes, seed, tip
 from tests.support.sick_fabric import moving, scan, sound
 from tests.support.small_cluster import CONF, MANY_MOVED, THREE_RACKS, TWO_RACKS, cable, commit_all, declare
 
+pytestmark = pytest.mark.slow
+
 FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
 
 

@@ -9,6 +9,8 @@ from tests.support.github import TOKEN, GitHub
 from tests.support.remotes import Clone, before_pushes, seed, tip
 from tests.support.small_cluster import THREE_RACKS, cable
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def github(fleet, tmp_path, monkeypatch):

@@ -7,6 +7,8 @@ import pytest
 from tests.support.remotes import Clone, before_pushes, tip
 from tests.support.small_cluster import commit_all
 
+pytestmark = pytest.mark.slow
+
 BEFORE = {f"gpu-{n}": "leaf-a" if n <= 4 else "leaf-b" for n in range(1, 9)}
 AFTER = BEFORE | {"gpu-1": "leaf-b"}
 

@@ -21,6 +21,8 @@ from tests.support.remotes import Clone, before_pushes, seed, tip
 from tests.support.shared import PROJECT
 from tests.support.small_cluster import THREE_RACKS, TWO_RACKS, cable, commit_all, declare
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("a", "b", "c")
 # It has no `__main__` guard. Its arguments are the number of cores, how workers start, and the command line.
 PROGRAM = """

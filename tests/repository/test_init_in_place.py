@@ -104,6 +104,7 @@ def test_the_workflows_of_two_fleets_share_no_name_group_or_required_check(fleet
 
 
 @pytest.mark.parametrize("folder", [FOLDER, ODD])
+@pytest.mark.slow
 def test_the_check_runs_in_the_fleets_folder(fleet, tmp_path, folder):
     init(fleet.root / folder)
     inner, name = fleet.subfolder(folder), f"check{FleetFolder(folder).suffix}"

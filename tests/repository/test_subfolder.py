@@ -85,6 +85,7 @@ def test_a_commit_holds_the_fleets_files_alone_and_applications_start_at_the_roo
 
 
 @pytest.mark.parametrize("folder", [PLAIN, ODD])
+@pytest.mark.slow
 def test_every_reading_command_answers_as_at_the_root_from_wherever_it_runs(fleet, folder, run_in):
     fleets = fleet, fleet.subfolder(folder)
     for one in fleets:

@@ -10,6 +10,8 @@ from tests.support.remotes import Clone, tip
 from tests.support.sick_fabric import moving, scan, sound
 from tests.support.small_cluster import commit_all
 
+pytestmark = pytest.mark.slow
+
 # The folder has a cluster's name, so that its branches could collide with that cluster's.
 FOLDER, DEAD = "demo", "gpu-002 mlx5_0"
 EKSCTL = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\n"

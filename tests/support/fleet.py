@@ -22,7 +22,7 @@ class Fleet:
     def __init__(self, root):
         self.root = root
         root.mkdir(parents=True)
-        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("init", "--quiet", "--initial-branch=main", "--template=")
 
     @classmethod
     def at(cls, root):

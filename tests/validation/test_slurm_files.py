@@ -46,6 +46,7 @@ YAML_FAULTS = [
     ],
     ids=["conf", "yaml"],
 )
+@pytest.mark.slow
 def test_a_faulty_file_is_refused_from_a_hand_edit_and_from_a_template(fleet, outputs, file, template, faults):
     reconciled(fleet, outputs)
     for text, cause in faults:

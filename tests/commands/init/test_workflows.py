@@ -15,6 +15,8 @@ from tests.support.actions import INSTALL, Job, workflow
 from tests.support.shared import PROJECT
 from tests.support.small_cluster import CONF, THREE_RACKS, cable, commit_all, reconciled
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def new_fleet(fleet):

@@ -12,6 +12,8 @@ from tests.support.sick_fabric import cut_uplink, scan, sound
 from tests.support.sites import GiteaSite, GitHubSite, GitLabSite
 from tests.support.small_cluster import CONF, THREE_RACKS, TWO_RACKS, cable, commit_all, declare
 
+pytestmark = pytest.mark.slow
+
 FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
 DEAD, ALSO_DEAD = "gpu-001 mlx5_0", "gpu-010 mlx5_1"
 

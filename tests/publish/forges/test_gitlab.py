@@ -15,6 +15,8 @@ from tests.support.remotes import BRANCH, Clone, seed
 from tests.support.sick_fabric import scan, sound
 from tests.support.small_cluster import THREE_RACKS, TWO_RACKS, cable
 
+pytestmark = pytest.mark.slow
+
 FOUR_RACKS = THREE_RACKS | {"leaf-4": "gpu-[25-32]"}
 DEAD = "gpu-001 mlx5_0"
 
