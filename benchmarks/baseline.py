@@ -12,7 +12,7 @@ from pathlib import Path
 
 LINE = re.compile(
     r"""
-    ^(?: \[(\d+)\] [^"\n]* "([^"\n]*)" [^"\n]* "(.*)"  # A port, and the id and the description of its peer.
+    ^(?: \[(\d+)\] [^"\n]* "([^"]*)" [^"\n]* "(.*)"    # A port, and the id and the description of its peer.
        | (?:Switch|Ca) \s [^"\n]* "(S-\w+)?            # The start of a record, with its id if it is a switch's.
     )""",
     re.MULTILINE | re.VERBOSE,
