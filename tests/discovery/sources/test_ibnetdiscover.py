@@ -93,6 +93,11 @@ def test_a_line_wrapped_inside_a_description_is_named():
     assert scan.gaps[0].startswith("dump:11: this line is cut or wrapped")
 
 
+def test_a_switchs_line_that_lost_its_middle_is_named():
+    text = re.sub(r'(\t"S-\w+"\[\d+\])\t\t# "MF0', r"\1", small().dump(), count=1)
+    assert "this line is cut or wrapped" in parse(Reply("dump", text)).gaps[0]
+
+
 def test_two_hosts_cabled_to_each_other_change_nothing():
     fabric = small()
     fabric.devices["peer"] = Device("H", 0x99, "peer mlx5_0")
