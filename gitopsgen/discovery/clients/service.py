@@ -100,9 +100,11 @@ def ca_bundle(options: ServiceOptions, context: Context) -> str | None:
     if not options.ca_bundle:
         return None
     path = context.folder / options.ca_bundle
-    if not path.exists():
-        message = f"{path}: cannot load the CA bundle: there is no such file"
-        raise DiscoveryError(context.cluster.with_origin(message, options.ca_bundle))
+    try:
+        path.stat()
+    except OSError as cause:
+        message = f"{path}: cannot load the CA bundle: {cause.strerror}"
+        raise DiscoveryError(context.cluster.with_origin(message, options.ca_bundle)) from None
     return str(path)
 
 

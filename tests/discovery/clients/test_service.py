@@ -103,7 +103,7 @@ def test_skipping_verification_warns_on_every_run(fleet, start, tls):
         assert "does not check the server's certificate" in " ".join(fleet.run("reconcile").output.split())
 
 
-@pytest.mark.parametrize("bundle", ["missing.pem", "nodes.json"])
+@pytest.mark.parametrize("bundle", ["missing.pem", "nodes.json", pytest.param("x" * 300, id="too-long")])
 def test_a_bundle_that_does_not_load_is_named(fleet, start, bundle):
     start(caBundle=bundle)
     assert f"{bundle}: cannot load the CA bundle" in refusal(fleet)
