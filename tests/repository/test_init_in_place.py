@@ -152,6 +152,15 @@ def test_the_roots_bootstrap_is_guarded_if_it_comes_second_and_init_says_what_to
     assert f"Add {guard} to the syncOptions in {first}/bootstrap.yaml" in init(first / FOLDER, name="lab").stderr
 
 
+def test_a_bootstrap_that_comes_with_a_later_cluster_comes_with_the_same_advice(fleet):
+    init(fleet.root, name="root")
+    assert "bootstrap.yaml" not in init(fleet.root / FOLDER, "--output", "slurm").stderr
+    fleet.write(f"{FOLDER}/bootstrap.yaml", "theirs\n")
+    said = init(fleet.root / FOLDER, name="lab").stderr
+    assert "bootstrap.yaml exists, and was left as it is" in said
+    assert "Add FailOnSharedResource=true" in said
+
+
 def test_a_broken_fleet_does_not_fail_its_neighbours_check(fleet):
     init(fleet.root)
     init(fleet.root / FOLDER)

@@ -88,11 +88,12 @@ class Scaffold:
             about_place += steps
         if cluster.spec.outputs.argocd and (is_new_fleet or not uses_argocd(self.work)):
             files |= fleet_files(cluster, self.templates, self._folder, has_neighbours=bool(other_fleets(self.work)))
+            about_place += self._bootstrap_steps(files[BOOTSTRAP])
         files |= {self._folder.from_top(path): text for path, text in ci.items()}
         if is_new_fleet:
             pin = pin or installed_pin()
             pin = pin and pin._replace(extras=extras)
-            about_place += self._new_fleet_steps(files.get(BOOTSTRAP))
+            about_place += self._new_fleet_steps()
             files[PIN] = self.templates.render("init/requirements.txt.j2", pin=pin)
         from_root = self._folder.from_root
         new = {path: content for path, content in files.items() if self._root.read(from_root(path)) is None}
@@ -123,16 +124,18 @@ class Scaffold:
             steps.insert(-1, f"The workflows need a vendor's SDK: in {PIN}, write gitopsgen[{','.join(missing)}].")
         return list(new), [*about_place, *steps]
 
-    def _new_fleet_steps(self, bootstrap: str | None) -> Iterator[str]:
-        if bootstrap and self.work.read(BOOTSTRAP) not in (None, bootstrap):
+    def _bootstrap_steps(self, bootstrap: str) -> Iterator[str]:
+        if self.work.read(BOOTSTRAP) not in (None, bootstrap):
             yield f"{BOOTSTRAP} exists, and was left as it is. Save this under another name:\n\n{bootstrap}"
+        if self._folder.path and self._root_bootstrap_is_unguarded():
+            yield (
+                f"Add {_NO_TAKEOVER} to the syncOptions in {self._root.root / BOOTSTRAP}, and apply it again. "
+                "Otherwise a cluster of that fleet can take over the Applications of a namesake in this one."
+            )
+
+    def _new_fleet_steps(self) -> Iterator[str]:
         if self._repository and self._folder.path:
             yield f"The fleet is the folder {self._folder.path} of the repository {self._repository.root}."
-            if bootstrap and self._root_bootstrap_is_unguarded():
-                yield (
-                    f"Add {_NO_TAKEOVER} to the syncOptions in {self._root.root / BOOTSTRAP}, and apply it again. "
-                    "Otherwise a cluster of that fleet can take over the Applications of a namesake in this one."
-                )
         elif self.work.root in Path.cwd().parents and not is_fleet(self.work):
             yield f"The fleet starts at the root of the repository, {self.work.root}. For a subfolder, give --repo."
 
@@ -181,7 +184,7 @@ def init_cluster(
         inventory = reply
     plugin = _slurm_plugin(source, (inputs[base] for base in replies), listed)
     usual = [] if inherited.chooses_outputs else [one for one in _OUTPUTS if one not in inherited.outputs]
-    outputs = chosen_outputs or usual
+    outputs = [one for one in chosen_outputs or usual if one not in inherited.turned_on]
     has_kubernetes = bool(listed) or inherited.has_kubernetes or not OUTSIDE_KUBERNETES.issuperset(outputs)
     version = _slurm_version() if "slurm" in outputs else None
 

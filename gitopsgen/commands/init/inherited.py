@@ -20,14 +20,17 @@ class Inherited:
         return self.spec.get("outputs") or {}
 
     @property
+    def turned_on(self) -> set[str]:
+        return {name for name, options in self.outputs.items() if not is_off(options)}
+
+    @property
     def chooses_outputs(self) -> bool:
         """`argocd` only delivers what the others render."""
-        return any(name != "argocd" and not is_off(options) for name, options in self.outputs.items())
+        return bool(self.turned_on - {"argocd"})
 
     @property
     def has_kubernetes(self) -> bool:
-        turned_on = {name for name, options in self.outputs.items() if not is_off(options)}
-        return bool(turned_on - OUTSIDE_KUBERNETES) or not is_off(self.spec.get("stack", False))
+        return bool(self.turned_on - OUTSIDE_KUBERNETES) or not is_off(self.spec.get("stack", False))
 
     def has_source(self, kind: str, files: Collection[str]) -> bool:
         """Whether its discovery has a source of this kind, which reads these files."""

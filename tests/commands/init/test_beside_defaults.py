@@ -80,3 +80,10 @@ def test_import_leaves_argocd_to_the_defaults(fleet, tmp_path):
     (tmp_path / "new.yaml").write_text("provider: {name: aws}\nengine: {name: k8s}\n")
     fleet.run("import", "topograph", tmp_path / "new.yaml")
     assert spec(fleet, "outputs.argocd.repoURL") == "https://git.example.com/infra.git"
+
+
+def test_asking_for_an_output_that_the_defaults_have_keeps_their_settings(fleet):
+    share(fleet, "spec: {outputs: {slurm: {plugin: topology/block}, kwok: false}}")
+    init(fleet, "--source", "model", "--output", "slurm", "--output", "kwok")
+    assert spec(fleet, "outputs.slurm.plugin") == "topology/block"
+    assert "kwok" in spec(fleet, "outputs")
