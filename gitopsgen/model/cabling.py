@@ -76,7 +76,7 @@ class DownPort(NamedTuple):
 @dataclass
 class Cabling:
     switches: dict[str, str] = field(default_factory=dict)
-    """Each switch's name by its id. An empty or repeated name gives way to the id."""
+    """Each switch's name by its id. An empty or repeated name gives way to the id. No cable or link has another id."""
     cables: list[HostCable] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     chassis: dict[str, str] = field(default_factory=dict)

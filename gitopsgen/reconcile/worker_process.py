@@ -84,7 +84,7 @@ class WorkerProcess:
         if self._reader.ident is not None:
             self._reader.join()
         elif self.is_alive:
-            self._read()
+            self._read()  # There was no thread left for the reader.
 
     def _start_reader(self) -> None:
         if self._reader.ident is None:

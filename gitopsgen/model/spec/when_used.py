@@ -18,7 +18,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 class WhenUsed:
-    """As in `Annotated[SlurmOutput, WhenUsed()]`. Values, errors and the JSON Schema are the same as without it.
+    """As in `Annotated[SlurmOutput, WhenUsed()]`. Values, errors and the JSON Schema's rules stay the same.
 
     `kind_of` may choose the type from the written value. Given None, it must return the type of every valid value.
     """

@@ -25,7 +25,7 @@ class Port(NamedTuple):
     peer_port: str
     peer_port_guid: str
     peer_description: str
-    """This and the GUID are read only for an adapter. A switch has them in its own record."""
+    """Use this and the GUID only for an adapter. For a switch they may be None, and its own record has them."""
     rate: str = ""
     """Width and speed, as in 4xHDR. iblinkinfo adds what they could be and the state: 1xHDR|4xHDR|Armed."""
 
